@@ -47,6 +47,7 @@ func (p Place) String() string {
 // A Finding is a mistake that the chip would have let pass in silence.
 type Finding struct {
 	Rule    string
+	Subject string // tells apart findings of one rule, such as the register that it was broken on
 	Level   Level // from a bus, 0 means the rule's own
 	Message string
 	Place   Place  // of the first time
@@ -57,6 +58,25 @@ type Finding struct {
 
 // A Reporter takes a bus's findings, and supplies their place and clock. A nil one drops them.
 type Reporter func(Finding)
+
+// About gives a reporter whose findings have that subject. Findings are repeats
+// of each other only if their rule, level and subject are the same.
+func (r Reporter) About(subject string) Reporter {
+	if r == nil {
+		return nil
+	}
+	return func(f Finding) {
+		f.Subject = subject
+		r(f)
+	}
+}
+
+// NothingChecked names the rule that fails a run in which no command reached the chip.
+const NothingChecked = "nothing-checked"
+
+// Missed says where some traffic went that did not reach the chip. It is no
+// finding by itself, but explains [NothingChecked] if no other traffic does.
+func (r Reporter) Missed(format string, args ...any) { r.Reportf(NothingChecked, format, args...) }
 
 // Reportf reports a finding at its rule's own level.
 func (r Reporter) Reportf(rule, format string, args ...any) {

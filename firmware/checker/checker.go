@@ -32,6 +32,7 @@ type Checker struct {
 type kind struct {
 	rule    string
 	level   registers.Level
+	subject string
 	op      registers.Op
 	address registers.Address
 }
@@ -85,7 +86,10 @@ func Describe(f registers.Finding) string {
 
 // Report takes a finding from a bus.
 func (c *Checker) Report(f registers.Finding) {
-	c.release(c.hold(kind{rule: f.Rule, level: f.Level}, func() string { return f.Message }))
+	if f.Rule == registers.NothingChecked {
+		return
+	}
+	c.release(c.hold(kind{rule: f.Rule, level: f.Level, subject: f.Subject}, func() string { return f.Message }))
 }
 
 // Finish settles what awaited a further command. It is for the end of a script or a capture.

@@ -18,7 +18,7 @@ type Rule struct {
 	Trips, Avoids, Otherwise string
 }
 
-var rules = slices.Concat(commandRules, busRules)
+var rules = slices.Concat(commandRules, linkRules, hostRules, pinRules)
 
 // Rules lists every rule. It must not be changed.
 func Rules() []Rule { return rules }

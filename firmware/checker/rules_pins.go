@@ -1,0 +1,43 @@
+package checker
+
+import "github.com/nmsim/nmsim/registers"
+
+// pinRules are found on the parallel bus, live or in a capture.
+var pinRules = []Rule{
+	{
+		Name: "strobe-while-busy", Level: registers.Error,
+		Cause:     "DS was high at a rising edge while RDY was low, other than from one Write COMP into the next or into Write LCOMP. The command is ignored.",
+		Cure:      "Raise DS only after RDY has risen, and drop it after one rising edge.",
+		Otherwise: "a controller that strobes Read CAT two cycles after Read DIST, without looking at RDY",
+	},
+	{
+		Name: "data-not-released", Level: registers.Error,
+		Cause:     "The host still pulled DATA low at a rising edge while the chip was working. The neurons compare their values on those lines.",
+		Cure:      "Let go of DATA when DS drops, and never drive it for a read.",
+		Otherwise: "a controller that drives DATA until RDY rises",
+	},
+	{
+		Name: "setup", Level: registers.Error,
+		Cause:     "DS, or RW_, REG or written DATA under DS, changed less than 5 ns before a rising edge.",
+		Cure:      "Change the host's lines on the falling edge of G_CLK.",
+		Otherwise: "a controller that raises DS 2 ns before the rising edge",
+	},
+	{
+		Name: "hold", Level: registers.Error,
+		Cause:     "DS, or RW_, REG or written DATA under DS, changed less than 5 ns after a rising edge.",
+		Cure:      "Change the host's lines on the falling edge of G_CLK.",
+		Otherwise: "a controller that drops DS 2 ns after the rising edge",
+	},
+	{
+		Name: "clock-too-fast", Level: registers.Error,
+		Cause:     "G_CLK ran above the part's limit, which is lower for a chain: 35 and 18 MHz for nm500, 27 and 16 MHz for cm1k.",
+		Cure:      "Slow G_CLK down, or name the right part with --chip and --chips.",
+		Otherwise: "nmsim run --clock 40MHz --vcd fast.vcd SCRIPT; nmsim check fast.vcd",
+	},
+	{
+		Name: "reset-too-short", Level: registers.Error,
+		Cause:     "G_RESET_ was low for fewer than 5 clocks. The model resets all the same; a chip may not.",
+		Cure:      "Hold G_RESET_ low for at least 5 rising edges of G_CLK.",
+		Otherwise: "a testbench that holds G_RESET_ low for 2 cycles",
+	},
+}
