@@ -33,7 +33,7 @@ func TestTransfers(t *testing.T) {
 		r, _ := rig.New(rig.Config{Board: c.board, OnFinding: func(f registers.Finding) { rule += f.Rule }})
 		got := make([]byte, len(c.want))
 		err := errors.Join(r.I2C.SetSpeed(c.speed*physic.KiloHertz), r.I2C.Tx(c.address, c.sent, got))
-		if !bytes.Equal(got, c.want) || errors.Is(err, i2c.ErrNoAcknowledge) != c.refused || rule != c.rule {
+		if !bytes.Equal(got, c.want) || errors.Is(err, i2c.ErrNoAcknowledge) != c.refused || r.I2C.Acknowledged() == c.refused || rule != c.rule {
 			t.Errorf("%+v: got %X, %v and %q", c, got, err, rule)
 		}
 	}

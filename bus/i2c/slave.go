@@ -40,6 +40,8 @@ type Slave struct {
 	target   registers.Port
 	register registers.Address
 	frames   uint64
+
+	acknowledged bool
 }
 
 var _ i2c.BusCloser = (*Slave)(nil)
@@ -53,6 +55,9 @@ func NewSlave(part registers.Part, target registers.Port) *Slave {
 
 // Frames counts the messages begun.
 func (s *Slave) Frames() uint64 { return s.frames }
+
+// Acknowledged reports whether the chip has answered to its address, if only for a probe.
+func (s *Slave) Acknowledged() bool { return s.acknowledged }
 
 // A byte is followed by its acknowledge; a message also has a start, and a stop or a repeated start.
 const bitsPerByte, framingBits = 9, 2
@@ -75,6 +80,7 @@ func (s *Slave) start(address uint16, bytes int) error {
 	case s.Link.Speed() > FastSpeed:
 		s.Report.Reportf("link-too-fast", "I2C runs at %v, and the chip takes at most %v", s.Link.Speed(), FastSpeed)
 	}
+	s.acknowledged = true
 	s.Link.Carry(bitsPerByte * bytes)
 	return nil
 }
