@@ -89,7 +89,8 @@ func readCSP(s *source, k *Knowledge) error {
 	k.WordSize = int(size)
 	recordSize := size.recordSize(registers.MaxLength)
 	s.reserve(k, int(s.size)/recordSize, recordSize)
-	_, err := s.slots(k, recordSize, size.decode)
+	slots, err := s.slots(k, recordSize, size.decode)
+	k.doubtEnd(slots, "a .csp does not count its neurons")
 	return err
 }
 

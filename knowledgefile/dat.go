@@ -5,15 +5,13 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/nmsim/nmsim/registers"
 )
 
 // A slot of NeurData.dat is NCR, AIF, MINIF and CAT as 16-bit words, and then the memory.
-const (
-	datFields = 8
-	erased    = 0xFF
-)
+const datFields = 8
 
 func datSlotSize() int { return datFields + registers.Curie.Length }
 
@@ -43,6 +41,17 @@ func decodeSlot(slot []byte, r *registers.Record) (used bool, err error) {
 }
 
 func checkDAT(k *Knowledge, _ options) error { return k.CheckChain(registers.Curie, 1) }
+
+// Intel's example sketch takes an NCR of 0, or one above 127, for the end of the file.
+func cautionsForDAT(k *Knowledge) []string {
+	first := slices.IndexFunc(k.Records, func(r registers.Record) bool { return r.NCR == 0 || r.NCR > registers.ContextMask })
+	if first < 0 {
+		return nil
+	}
+	ncr := k.Records[first].NCR
+	return []string{fmt.Sprintf("neuron %d has NCR %d (%s), where the restore loop of Intel's sketch stops, so that sketch would load %d of the %d neurons",
+		first+1, ncr, registers.DescribeContext(ncr), first, len(k.Records))}
+}
 
 func writeDAT(w *bufio.Writer, k *Knowledge, _ options) error {
 	for i := range k.Records {

@@ -2,7 +2,7 @@
 //
 // A [Knowledge] is the neurons' records, the chain's settings, and what the
 // numbers mean: the names of the categories, and each context's features with
-// their scaling. Our own .nmk and .json keep all of it. The makers' .knf, .csp
+// their scaling and [Recipe]. Our own .nmk and .json keep all of it. The makers' .knf, .csp
 // and .dat keep less, and .h and .nms are only written. Writing reports what a
 // format drops, and refuses what would change the neurons' answers.
 //

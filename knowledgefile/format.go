@@ -34,6 +34,7 @@ const (
 	keepsFields
 	keepsNames
 	keepsContexts
+	keepsRecipes
 	keepsProject
 	keepsAll = 1<<iota - 1
 )
@@ -46,7 +47,7 @@ func Formats() []Format {
 		{".knf", "General Vision's and nepes's", 0, readKNF, checkKNF, writeKNF},
 		{".csp", "CogniSight project", keepsFields | keepsProject, readCSP, nil, writeCSP},
 		{".dat", "Intel Curie's NeurData.dat", 0, readDAT, checkDAT, writeDAT},
-		{".h", "C array", keepsAll &^ keepsProject, nil, nil, writeHeader},
+		{".h", "C array", keepsAll &^ (keepsRecipes | keepsProject), nil, nil, writeHeader},
 		{".nms", "register script", keepsGCR | keepsFields, nil, checkScript, writeScript},
 	}
 }
@@ -68,6 +69,14 @@ func (f Format) Readable() bool { return f.read != nil }
 
 // HasWords reports whether [WordSize] matters to the format.
 func (f Format) HasWords() bool { return f.Extension == ".knf" || f.Extension == ".csp" }
+
+// Cautions say, for the user, where the makers' own code would misread k in this format.
+func (f Format) Cautions(k *Knowledge) []string {
+	if f.Extension == ".dat" {
+		return cautionsForDAT(k)
+	}
+	return nil
+}
 
 // An Option changes how a file is written.
 type Option func(*options)
@@ -182,6 +191,7 @@ func (f Format) drops(k *Knowledge) (dropped []string) {
 	lose(keepsContexts, len(k.Contexts) > 0, "the vector length")
 	lose(keepsContexts, anyContext(func(c Context) bool { return len(c.Features) > 0 }), "the feature names")
 	lose(keepsContexts, anyContext(func(c Context) bool { return len(c.Scaling) > 0 }), "the scaling")
+	lose(keepsRecipes, k.hasRecipe(), "the choice of columns")
 	// A board starts from the default GCR, and Read from the first neuron's.
 	lose(keepsGCR, k.GCR != registers.DefaultGCR || len(k.Records) > 0 && k.GCR != k.Records[0].NCR, fmt.Sprintf("GCR %d", k.GCR))
 	lose(keepsFields, k.MINIF != registers.DefaultMINIF, fmt.Sprintf("MINIF %d", k.MINIF))

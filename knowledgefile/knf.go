@@ -102,7 +102,10 @@ func readKNF(s *source, k *Knowledge) error {
 		return err
 	case full && len(k.Records) == 0:
 		return errors.New("its header says that the chip was full, but the driver saved no neuron")
-	case !full && (int(count) > slots || int(count) < len(k.Records)):
+	case int(count) == len(k.Records):
+	case full:
+		k.doubtEnd(slots, "the .knf of a full chip does not count its neurons")
+	default:
 		return fmt.Errorf("its header counts %d neurons, but it holds %d", count, len(k.Records))
 	}
 	return nil

@@ -21,6 +21,8 @@ type Knowledge struct {
 	// WordSize is that of the .knf or .csp that was read, and otherwise 0.
 	// Writing ignores it; see [WordSize].
 	WordSize int
+	// Doubts say, for the user, what the file that was read could not confirm.
+	Doubts []string
 }
 
 // A Description is all of a knowledge but its neurons.
@@ -48,6 +50,7 @@ type Context struct {
 	// With no Scaling, values are components as they are.
 	Features []string `json:"features,omitempty"`
 	Scaling  []Range  `json:"scaling,omitempty"`
+	Recipe   Recipe   `json:"recipe,omitzero"`
 }
 
 // New gives an empty knowledge, with a chip's settings after reset.
@@ -62,7 +65,7 @@ func (d Description) Clone() Description {
 	d.Names, d.Contexts, d.Project = maps.Clone(d.Names), slices.Clone(d.Contexts), slices.Clone(d.Project)
 	for i := range d.Contexts {
 		c := &d.Contexts[i]
-		c.Features, c.Scaling = slices.Clone(c.Features), slices.Clone(c.Scaling)
+		c.Features, c.Scaling, c.Recipe = slices.Clone(c.Features), slices.Clone(c.Scaling), c.Recipe.clone()
 	}
 	return d
 }
@@ -259,5 +262,5 @@ func (c *Context) validate() error {
 			return fmt.Errorf("feature %d is scaled from %v to %v, which is no range", i+1, r.Min, r.Max)
 		}
 	}
-	return nil
+	return c.Recipe.validate(c.Length)
 }

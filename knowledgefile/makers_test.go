@@ -71,6 +71,7 @@ func TestVariantsOfMakersFiles(t *testing.T) {
 		"no settings.csp":             slices.Concat([]byte{0xFF, 0xFF, 0, 0}, shortRecords),
 		"NEURDATA.DAT":                curie,
 		"cut in the erased slots.dat": curie[:4*136],
+		"a 64 KiB erase block.dat":    slices.Concat(curie, bytes.Repeat([]byte{0xFF}, 64<<10-len(curie))),
 		"zeroed slots.dat":            patched(curie, 3*136, make([]byte, 125*136)...),
 	} {
 		if k, err := decode(t, name, file); err != nil || !slices.Equal(k.Records, threeNeurons()) {
@@ -91,6 +92,8 @@ func TestVariantsOfMakersFiles(t *testing.T) {
 		{".knf", patched(short, 11, 1), "neuron 1 is damaged: component 1 is 267"},
 		{".knf", patched(long, 19, 1), "no register's value"},
 		{".knf", patched(short, 8+518, 0), "neuron 1 is unused but neuron 2 is not"},
+		{".knf", patched(short, 8+2*520, beyondShort...), "counts 3 neurons, but it holds 2"},
+		{".dat", slices.Concat(curie, []byte{0xFF, 1}), "cut off in neuron 129"},
 		{".csp", project[:20], "cut off in its settings"},
 		{".csp", project[:36+520], "cut off in neuron 1"},
 		{".csp", short, "not a .csp file"},
@@ -106,6 +109,26 @@ func TestVariantsOfMakersFiles(t *testing.T) {
 		if cost > 1<<20 {
 			t.Errorf("%s: allocated %d bytes", c.want, cost)
 		}
+	}
+}
+
+func TestNoCutPassesInSilence(t *testing.T) {
+	k := &knowledgefile.Knowledge{Records: threeNeurons()}
+	for name, file := range map[string][]byte{
+		knf2: makersFile(t, knf2), knf4: makersFile(t, knf4), csp4: makersFile(t, csp4),
+		"full chip.knf": patched(makersFile(t, knf2), 4, 0xFF, 0xFF),
+		"k.csp":         encode(t, ".csp", k), "k.dat": encode(t, ".dat", k)[:5*136], "k.json": encode(t, ".json", k),
+	} {
+		for length := range file {
+			got, err := decode(t, name, file[:length])
+			if err == nil && len(got.Doubts) == 0 && !slices.Equal(got.Records, k.Records) {
+				t.Errorf("%s cut to %d bytes passed with %d neurons", name, length, len(got.Records))
+			}
+		}
+	}
+	ended := slices.Concat(makersFile(t, csp4), bytes.Repeat([]byte{0xFF}, 1040))
+	if doubts := append(mustDecode(t, csp4, ended).Doubts, mustDecode(t, knf2, makersFile(t, knf2)).Doubts...); doubts != nil {
+		t.Errorf("files that show their end gave %q", doubts)
 	}
 }
 

@@ -18,7 +18,6 @@ import (
 const (
 	// The high bit and the line ends show a transfer in text mode.
 	nmkMagic       = "\x89NMK\r\n\x1a\n"
-	nmkVersion     = 1
 	maxDescription = 64 << 20
 
 	crcSize      = 2
@@ -66,7 +65,7 @@ func writeNMK(w *bufio.Writer, k *Knowledge, _ options) error {
 		return errLongDescription
 	}
 	header := nmkHeader{
-		Magic: [len(nmkMagic)]byte([]byte(nmkMagic)), Version: nmkVersion,
+		Magic: [len(nmkMagic)]byte([]byte(nmkMagic)), Version: uint16(k.version()),
 		Neurons: uint32(len(k.Records)), Description: uint32(len(description)),
 	}
 	for i := range k.Records {
@@ -133,11 +132,11 @@ func readNMKHeader(s *source, g guard) (header nmkHeader, err error) {
 		return header, err
 	}
 	_, err = binary.Decode(block, little, &header)
-	switch {
+	switch unreadable := checkVersion(int(header.Version)); {
 	case !g.intact(0, block):
 		err = errors.New("the header is damaged: its CRC does not match")
-	case header.Version != nmkVersion:
-		err = versionError(int(header.Version))
+	case unreadable != nil:
+		err = unreadable
 	case header.Width > registers.MaxLength:
 		err = fmt.Errorf("its neurons have %d bytes, and the largest has %d", header.Width, registers.MaxLength)
 	case header.Neurons > registers.MaxNeurons:
@@ -146,10 +145,6 @@ func readNMKHeader(s *source, g guard) (header nmkHeader, err error) {
 		err = errLongDescription
 	}
 	return header, err
-}
-
-func versionError(version int) error {
-	return fmt.Errorf("it is of version %d, and this nmsim reads version %d", version, nmkVersion)
 }
 
 func readDescription(s *source, g guard, length int, k *Knowledge) error {
@@ -165,8 +160,8 @@ func readDescription(s *source, g guard, length int, k *Knowledge) error {
 	if !g.intact(0, block) {
 		return errors.New("the description is damaged: its CRC does not match")
 	}
-	if err := json.Unmarshal(block[:length], &k.Description); err != nil {
-		return fmt.Errorf("the description is damaged: %w", err)
+	if err := newStrictDecoder(bytes.NewReader(block[:length])).read("description", &k.Description); err != nil {
+		return fmt.Errorf("the description cannot be read: %w", err)
 	}
 	return nil
 }

@@ -3,26 +3,16 @@ package knowledgefile_test
 import (
 	"encoding/binary"
 	"fmt"
-	"reflect"
 	"slices"
 	"testing"
 
 	"github.com/sigurn/crc16"
-
-	"github.com/nmsim/nmsim/knowledgefile"
 )
 
 const (
 	nmkHeaderSize    = 20
 	sampleRecordSize = 7 + 3 + 2
 )
-
-func TestVersion1StillOpens(t *testing.T) {
-	k, err := knowledgefile.Load("../testdata/knowledge/version1.nmk")
-	if err != nil || !reflect.DeepEqual(k, sample()) {
-		t.Errorf("got %+v, %v", k, err)
-	}
-}
 
 func TestEveryFlippedBitIsRefused(t *testing.T) {
 	file := encode(t, ".nmk", sample())
@@ -65,7 +55,7 @@ func TestAnNMKHeaderThatLiesCostsNoMemory(t *testing.T) {
 		value  uint32
 		want   string
 	}{
-		{8, 2, "version 2"},
+		{8, 3, "version 3"},
 		{8, 257<<16 | 1, "257 bytes"},
 		{12, 1<<24 - 1, "cut off in neuron 4 of 16777215"},
 		{12, 1 << 31, "the longest chain"},

@@ -1,25 +1,11 @@
 package knowledgefile
 
-import (
-	"encoding/json"
-	"errors"
-	"math"
-)
+import "math"
 
 // A Range is the values of a feature that become components 0 and 255.
 type Range struct {
 	Min float64 `json:"min"`
 	Max float64 `json:"max"`
-}
-
-// UnmarshalJSON needs both ends, since a missing one would pass for 0.
-func (r *Range) UnmarshalJSON(text []byte) error {
-	var ends struct{ Min, Max *float64 }
-	if json.Unmarshal(text, &ends) != nil || ends.Min == nil || ends.Max == nil {
-		return errors.New(`each "scaling" needs numbers as "min" and "max"`)
-	}
-	r.Min, r.Max = *ends.Min, *ends.Max
-	return nil
 }
 
 // Range gives the scaling of a feature, from 0. An unscaled one's is 0 to 255.

@@ -2,6 +2,7 @@ package knowledgefile
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +12,10 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-const bufferSize = 1 << 16
+const (
+	bufferSize = 1 << 16
+	erased     = 0xFF // a byte of flash memory that was never written
+)
 
 // A source is a file being read.
 type source struct {
@@ -58,13 +62,21 @@ func (s *source) ended() bool {
 	return errors.Is(err, io.EOF)
 }
 
+// onlyPaddingLeft reports whether less than a slot is left, and all of that is erased.
+// A file in flash memory fills whole erase blocks, which need not hold whole slots.
+func (s *source) onlyPaddingLeft(slotSize int) bool {
+	rest, err := s.Peek(slotSize)
+	return errors.Is(err, io.EOF) && bytes.Count(rest, []byte{erased}) == len(rest)
+}
+
 // slots reads fixed-size records to the end of the file. decode reports whether
 // a slot is in use; unused ones may only follow the others. It gives the number of slots.
 func (s *source) slots(k *Knowledge, size int, decode func([]byte, *registers.Record) (bool, error)) (int, error) {
 	slot, count := make([]byte, size), 0
 	var r registers.Record
-	for !s.ended() {
-		if count++; count > registers.MaxNeurons {
+	for !s.onlyPaddingLeft(size) {
+		count++
+		if count > registers.MaxNeurons {
 			return 0, errTooMany
 		}
 		if err := s.fill(slot, "neuron", count); err != nil {
@@ -86,4 +98,11 @@ func (s *source) slots(k *Knowledge, size int, decode func([]byte, *registers.Re
 // and from what a driver reads beyond the end of the chain.
 func inUse(ncr uint16, r *registers.Record) bool {
 	return r.Category() != 0 && ncr&r.AIF&r.MINIF&r.CAT != registers.Undriven
+}
+
+// doubtEnd is for a file with no count, which is known to be whole only if an unused slot ends it.
+func (k *Knowledge) doubtEnd(slots int, reason string) {
+	if slots == len(k.Records) {
+		k.Doubts = append(k.Doubts, fmt.Sprintf("%s, so a file that was cut off between two looks whole; this one holds %d", reason, slots))
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/firmware"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/knowledgefile"
@@ -38,10 +39,14 @@ func (a *app) knowledgeCommand() *cobra.Command {
 func (a *app) loadKnowledge(path string) (*knowledgefile.Knowledge, error) {
 	a.files.protect(path)
 	k, err := knowledgefile.Load(path)
-	if err == nil {
-		a.log.Info("loaded", zap.String("file", path), zap.Int("neurons", len(k.Records)))
+	if err != nil {
+		return nil, err
 	}
-	return k, err
+	a.log.Info("loaded", zap.String("file", path), zap.Int("neurons", len(k.Records)))
+	for _, doubt := range k.Doubts {
+		a.remark("%s: %s", path, doubt)
+	}
+	return k, nil
 }
 
 // A knowledgeOutput is a knowledge file that has been begun.
@@ -76,10 +81,16 @@ func (o *knowledgeOutput) save(k *knowledgefile.Knowledge, with ...knowledgefile
 		}
 		return nil
 	})
-	if err == nil && len(dropped) > 0 {
+	if err != nil {
+		return err
+	}
+	if len(dropped) > 0 {
 		o.app.remark("%s has no room for %s", o.path, strings.Join(dropped, ", "))
 	}
-	return err
+	for _, caution := range o.format.Cautions(k) {
+		o.app.remark("%s: %s", o.path, caution)
+	}
+	return nil
 }
 
 // chainFor describes a chain that holds k: of the part that learned it and as
@@ -162,7 +173,7 @@ neurons' answers. With --chip or --chips it also refuses what that chain cannot 
 			if out.format.HasWords() && k.WordSize == 4 && !c.Flags().Changed("word-size") {
 				a.remark("%s has 4-byte words and %s has 2-byte ones; --word-size 4 keeps them", args[0], args[1])
 			}
-			a.out.Printf("wrote %s to %s\n", registers.Plural(len(k.Records), "neuron"), args[1])
+			a.out.Printf("wrote %s to %s\n", registers.Plural(len(k.Records), "neuron"), console.Safe(args[1]))
 			return nil
 		},
 	}

@@ -24,7 +24,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Use:   "diff [flags] FILE FILE",
 		Short: "Compare two knowledge files, of any formats",
 		Long: `Compare two knowledge files, of any formats: settings, names, scaling, and neuron
-by neuron. The exit status is 1 if they differ.`,
+by neuron. The exit status is 1 if they differ, or if neither has a neuron.`,
 		Example: "  nmsim knowledge diff before.nmk after.nmk\n  nmsim knowledge diff --neurons iris.nmk NEURONS.KNF",
 		Args:    needs(2, 2, "two knowledge files"),
 		RunE:    func(_ *cobra.Command, args []string) error { return o.run(args[0], args[1]) },
@@ -52,15 +52,21 @@ func (o *diffOptions) run(firstPath, secondPath string) error {
 			o.compareNeurons(fmt.Sprintf("neuron %d ", i+1), a, b)
 		}
 	}
-	if o.differences > 0 {
+	nothingChecked := len(first.Records)+len(second.Records) == 0
+	if o.differences > 0 || nothingChecked {
 		o.raise(statusFailed)
+	}
+	if nothingChecked {
+		o.remark("nothing-checked: neither %s nor %s has a neuron", firstPath, secondPath)
 	}
 	switch {
 	case o.json:
 		return o.out.JSON(struct {
 			Type        string `json:"type"`
 			Differences int    `json:"differences"`
-		}{"summary", o.differences})
+			Passed      bool   `json:"passed"`
+		}{"summary", o.differences, o.differences == 0 && !nothingChecked})
+	case nothingChecked && o.differences == 0:
 	case o.differences == 0:
 		o.out.Printf("no differences in %s\n", registers.Plural(len(first.Records), "neuron"))
 	default:
@@ -74,7 +80,8 @@ func (o *diffOptions) compare(what string, first, second any) {
 	if first == second {
 		return
 	}
-	if o.differences++; o.json {
+	o.differences++
+	if o.json {
 		_ = o.out.JSON(struct {
 			Type   string `json:"type"`
 			What   string `json:"what"`
@@ -106,6 +113,7 @@ func (o *diffOptions) compareDescriptions(a, b *knowledgefile.Description) {
 		context := registers.DescribeContext(uint8(ncr))
 		o.compare(context+", features", first.Length, second.Length)
 		o.compare(context+", label column", first.Label, second.Label)
+		o.compare(context+", recipe", first.Recipe.String(), second.Recipe.String())
 		for i := range min(first.Length, second.Length) {
 			o.compare(fmt.Sprintf("%s, feature %d", context, i+1), describeFeature(first, i), describeFeature(second, i))
 		}

@@ -100,6 +100,9 @@ func (o *showOptions) showContexts(k *knowledgefile.Knowledge) {
 			scaling = "scaled"
 		}
 		o.out.Printf("\n%s: %s, %s\n", registers.DescribeContext(c.NCR), registers.Plural(c.Length, "feature"), scaling)
+		if recipe := c.Recipe.String(); recipe != "" {
+			o.out.Paragraph("", recipe)
+		}
 		if len(c.Scaling) == 0 && len(c.Features) > 0 {
 			o.out.Paragraph("", console.Safe(strings.Join(c.Features, ", ")))
 		}
@@ -121,7 +124,8 @@ func (o *showOptions) showCategories(k *knowledgefile.Knowledge) {
 	}
 	for i := range k.Records {
 		r := &k.Records[i]
-		if neurons[r.Category()]++; r.Degenerated() {
+		neurons[r.Category()]++
+		if r.Degenerated() {
 			degenerated[r.Category()]++
 		}
 	}
