@@ -12,6 +12,9 @@ type Chip struct {
 	state
 	clock, commands uint64
 
+	// OnReset, if set, is called at each reset, for a module that shares G_RESET_.
+	OnReset func()
+
 	observers []registers.Observer
 	event     registers.Event
 }
@@ -21,6 +24,7 @@ type config struct {
 	chips     int
 	frequency registers.Frequency
 	kernel    neuron.Kernel
+	denied    registers.Assumptions
 }
 
 // state is what a reset restores.
@@ -28,8 +32,11 @@ type state struct {
 	chain        *neuron.Chain
 	mode         uint8
 	minif, maxif uint16
-	count        int // lags the chain's after a TESTCAT
-	pointer      int // the neuron that SR mode reaches, from 0
+	count        int         // lags the chain's after a TESTCAT
+	pointer      int         // the neuron that SR mode reaches, from 0
+	sentUnder    settings    // of the last vector
+	lengths      [256]uint16 // of the first vector learned under each NCR
+	restsOn      restsOn
 }
 
 // An Option changes how a chip is made.
@@ -73,6 +80,11 @@ func (c *Chip) Clone() *Chip {
 	return twin
 }
 
+// Become gives the chip the state and the clock of a clone, which is not to be used again. Its observers stay.
+func (c *Chip) Become(twin *Chip) {
+	c.config, c.state, c.clock, c.commands = twin.config, twin.state, twin.clock, twin.commands
+}
+
 // Part is the model of chip.
 func (c *Chip) Part() registers.Part { return c.part }
 
@@ -102,6 +114,13 @@ func (c *Chip) Mode() uint8 { return c.mode }
 
 // LastVector is the last complete vector. It is valid until the next, and must not be changed.
 func (c *Chip) LastVector() []byte { return c.chain.LastVector() }
+
+// LearnedLength gives the length of the vectors learned under an NCR, or 0 if it
+// is not known. Silicon does not keep it, but a knowledge file does.
+func (c *Chip) LearnedLength(ncr uint8) int { return int(c.lengths[ncr]) }
+
+// SetLearnedLength supplies it for neurons that were restored.
+func (c *Chip) SetLearnedLength(ncr uint8, length int) { c.lengths[ncr] = uint16(length) }
 
 // Neuron looks at the neuron with an identifier, from 1. It takes no clock and changes nothing.
 func (c *Chip) Neuron(id int) (registers.Neuron, bool) {

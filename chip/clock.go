@@ -40,8 +40,12 @@ func (c *Chip) ZeroCounts() { c.clock, c.commands = 0, 0 }
 func (c *Chip) Reset() {
 	e := c.begin(registers.Reset, 0)
 	e.Clocks = ResetPulseClocks + ResetClearClocks
+	e.Assumed = when(c.part != registers.CM1K, registers.ResetLength)
 	c.state = c.afterReset()
 	c.finish(0, 0)
+	if c.OnReset != nil {
+		c.OnReset()
+	}
 }
 
 // search counts the steps in which the neurons settle on a value.

@@ -18,11 +18,38 @@ type literal struct {
 	facts                 Facts
 	nearest               uint16
 	answerers             int
+	standing              bool
+	unwrapped             int // the index, had it not wrapped
+	assumed               Assumptions
 }
 
 type literalNeuron struct {
 	Neuron
 	inBroadcast, fired, pending, selected bool
+	fresh                                 int // the bytes up to the last that was written since the FORGET
+}
+
+func (n *literalNeuron) store(index int, b byte) { n.Memory[index], n.fresh = b, max(n.fresh, index+1) }
+
+func (n *literalNeuron) stale(index int) bool { return index >= n.fresh && n.Memory[index] != 0 }
+
+func (m *literal) note(fact Facts, holds bool) {
+	if holds {
+		m.facts |= fact
+	}
+}
+
+func (m *literal) assume(a Assumptions, decides bool) {
+	if decides {
+		m.assumed |= a
+	}
+}
+
+func (m *literal) setIndex(index int) { m.index, m.unwrapped = index, index }
+
+func (m *literal) ignore(a Address) {
+	m.facts |= Ignored
+	m.note(NotModelled, a >= 0x10 && m.part.Name == "cm1k")
 }
 
 func newLiteral(part Part, chips int) *literal {
@@ -66,7 +93,7 @@ func (m *literal) eachInContext(visit func(*literalNeuron)) {
 
 func (m *literal) drop() {
 	m.each(func(n *literalNeuron) { n.inBroadcast, n.fired, n.pending, n.selected = false, false, false, false })
-	m.latch, m.answerers = 0, 0
+	m.latch, m.answerers, m.standing = 0, 0, false
 }
 
 func (m *literal) clearStatus() {
@@ -75,20 +102,25 @@ func (m *literal) clearStatus() {
 	m.status = Unknown
 }
 
-func (m *literal) advance() { m.index = (m.index + 1) % m.part.Length }
+func (m *literal) advance() {
+	m.note(Overran, m.unwrapped == m.part.Length)
+	m.index, m.unwrapped = (m.index+1)%m.part.Length, m.unwrapped+1
+}
 
 func (m *literal) write(a Address, v uint16) {
 	m.clock++
 	m.facts = 0
+	m.assumed &= FlagOrdersAnswers | SkippedTies
 	switch {
 	case a == NSR:
 		if m.mode&0x10 == 0 && v&0x10 != 0 {
 			m.clearStatus()
 			m.pointer = m.committed()
 		}
-		m.mode, m.index = uint8(v&0x30), 0
+		m.mode = uint8(v & 0x30)
+		m.setIndex(0)
 	case a == INDEXCOMP:
-		m.index = int(v) % m.part.Length
+		m.setIndex(int(v) % m.part.Length)
 	case a == POWERSAVE:
 	case m.mode&0x10 != 0:
 		m.writeSR(a, v)
@@ -114,14 +146,15 @@ func (m *literal) writeNormal(a Address, v uint16) {
 		m.gcr = uint8(v)
 	case TESTCOMP:
 		for i := range m.committed() {
-			m.neurons[i].Memory[m.index] = byte(v)
+			m.neurons[i].store(m.index, byte(v))
 		}
 	case FORGET:
-		m.each(func(n *literalNeuron) { n.CAT, n.Distance = 0, 0 })
-		m.index, m.count, m.gcr, m.minif, m.maxif = 0, 0, 1, 2, 0x4000
+		m.each(func(n *literalNeuron) { n.CAT, n.Distance, n.fresh = 0, 0, 0 })
+		m.setIndex(0)
+		m.count, m.gcr, m.minif, m.maxif = 0, 1, 2, 0x4000
 		m.clearStatus()
 	default:
-		m.facts |= Ignored
+		m.ignore(a)
 	}
 }
 
@@ -139,16 +172,21 @@ func (m *literal) component(b byte) {
 		}
 	})
 	if !m.full() {
-		m.neurons[m.committed()].Memory[m.index] = b
+		m.neurons[m.committed()].store(m.index, b)
 	}
 	m.advance()
 }
 
 func (m *literal) fire() {
-	m.index = 0
+	length := (m.unwrapped-1)%m.part.Length + 1
+	m.setIndex(0)
+	m.standing, m.assumed = true, 0
 	bus, anyInContext := uint16(0x7FFF), false
 	m.eachInContext(func(n *literalNeuron) {
 		n.inBroadcast, anyInContext = true, true
+		for index := range length {
+			m.note(StaleByte, n.stale(index))
+		}
 		if m.mode&0x20 != 0 || n.Distance < n.AIF {
 			n.fired, n.pending, n.Fires = true, true, true
 			bus &= n.Category()
@@ -174,11 +212,15 @@ func (m *literal) fire() {
 
 func (m *literal) learn(category uint16) {
 	defer m.drop()
-	known, measured, d := false, false, uint16(0xFFFF)
+	m.note(NoVector, !m.standing)
+	known, measured, d, rival := false, false, uint16(0xFFFF), uint16(0xFFFF)
 	m.each(func(n *literalNeuron) {
 		known = known || n.fired && n.Category() == category
 		if n.inBroadcast {
 			measured, d = true, min(d, n.Distance)
+		}
+		if n.inBroadcast && n.Category() != category {
+			rival = min(rival, n.Distance)
 		}
 	})
 	if !known {
@@ -193,6 +235,7 @@ func (m *literal) learn(category uint16) {
 	m.each(func(n *literalNeuron) {
 		if n.fired && n.Category() != category {
 			before := n.Record
+			m.assume(DegenerateAtMINIF, n.Distance == n.MINIF && !n.Degenerated())
 			n.AIF = min(n.AIF, max(n.Distance, n.MINIF))
 			if n.Distance <= n.MINIF {
 				n.CAT |= 0x8000
@@ -208,6 +251,9 @@ func (m *literal) learn(category uint16) {
 	if !measured {
 		d = m.maxif
 	}
+	m.assume(OwnCategoryLimitsAIF, d < min(rival, m.maxif))
+	m.assume(BornDegenerated, measured && d <= m.minif)
+	m.assume(AIFFloor, min(d, m.maxif) < m.minif)
 	n := &m.neurons[m.committed()]
 	n.CAT, n.NCR, n.MINIF, n.Distance, n.AIF = category, m.gcr, m.minif, 0, max(m.minif, min(d, m.maxif))
 	if measured && d <= m.minif {
@@ -220,6 +266,7 @@ func (m *literal) learn(category uint16) {
 func (m *literal) read(a Address) uint16 {
 	m.clock++
 	m.facts = 0
+	m.assumed &= FlagOrdersAnswers | SkippedTies
 	switch {
 	case a == NSR:
 		return uint16(m.mode) | uint16(m.status)
@@ -247,16 +294,18 @@ func (m *literal) read(a Address) uint16 {
 	case a == NCOUNT:
 		m.facts |= ChainFull
 	case a != NCR:
-		m.facts |= Ignored
+		m.ignore(a)
 	}
 	return 0xFFFF
 }
 
 func (m *literal) readDistance() uint16 {
 	m.clock += 17
-	least := uint16(0xFFFF)
+	least, skippedWords := uint16(0xFFFF), map[uint16]bool{}
 	m.each(func(n *literalNeuron) {
 		if n.selected {
+			skippedWords[n.CAT] = true
+			m.assume(SkippedTies, len(skippedWords) > 1)
 			n.pending = false
 			m.facts |= SkippedSelection
 		}
@@ -285,6 +334,9 @@ func (m *literal) readCategory() uint16 {
 	if !hasSelection && len(categories) > 1 {
 		m.facts, m.nearest = m.facts|MixedPending, uint16(nearestKey)
 	}
+	m.each(func(n *literalNeuron) {
+		m.assume(FlagOrdersAnswers, isCandidate(n) && least < 0x8000 && n.Degenerated() && n.Category() <= least)
+	})
 	m.latch, m.answerers = -1, 0
 	for i := range m.neurons {
 		n := &m.neurons[i]
@@ -312,7 +364,7 @@ func (m *literal) pointed() (*literalNeuron, bool) {
 
 func (m *literal) readSR(a Address) uint16 {
 	if a != NCR && a != COMP && a != CAT && a != AIF && a != MINIF && a != NID && a != NCOUNT {
-		m.facts |= Ignored
+		m.ignore(a)
 		return 0xFFFF
 	}
 	n, exists := m.pointed()
@@ -323,9 +375,11 @@ func (m *literal) readSR(a Address) uint16 {
 		value = uint16(id>>16<<8) | uint16(n.NCR)
 	case COMP:
 		value = uint16(n.Memory[m.index])
+		m.note(StaleByte, n.stale(m.index))
 		m.advance()
 	case CAT:
-		value, m.index, m.pointer = n.CAT, 0, min(id, len(m.neurons))
+		value, m.pointer = n.CAT, min(id, len(m.neurons))
+		m.setIndex(0)
 	case AIF:
 		value = n.AIF
 	case MINIF:
@@ -348,7 +402,7 @@ func (m *literal) writeSR(a Address, v uint16) {
 		n.NCR = uint8(v)
 	case COMP:
 		n, _ := m.pointed()
-		n.Memory[m.index] = byte(v)
+		n.store(m.index, byte(v))
 		m.advance()
 	case AIF:
 		n, _ := m.pointed()
@@ -358,21 +412,24 @@ func (m *literal) writeSR(a Address, v uint16) {
 		n.MINIF = v
 	case CAT:
 		n, exists := m.pointed()
-		if n.CAT, m.index = v, 0; v&0x7FFF == 0 {
+		m.setIndex(0)
+		n.CAT = v
+		if v&0x7FFF == 0 {
 			n.CAT = 0
 		}
 		if exists {
 			m.pointer, m.count = m.pointer+1, m.committed()
 		}
 	case RESETCHAIN:
-		m.pointer, m.index = 0, 0
+		m.pointer = 0
+		m.setIndex(0)
 	case TESTCAT:
 		m.each(func(n *literalNeuron) { n.CAT = v & 0x7FFF })
 	case TESTCOMP:
-		m.each(func(n *literalNeuron) { n.Memory[m.index] = byte(v) })
+		m.each(func(n *literalNeuron) { n.store(m.index, byte(v)) })
 		m.advance()
 	default:
-		m.facts |= Ignored
+		m.ignore(a)
 	}
 }
 

@@ -1,10 +1,15 @@
 package chip
 
-import "github.com/nmsim/nmsim/registers"
+import (
+	"math"
+
+	"github.com/nmsim/nmsim/registers"
+)
 
 func (c *Chip) writeNormal(e *registers.Event, value uint16) {
 	switch e.Address {
 	case registers.COMP:
+		c.markComponents(e, 1)
 		c.chain.Feed(byte(value))
 	case registers.LCOMP:
 		c.fire(e, byte(value))
@@ -17,11 +22,21 @@ func (c *Chip) writeNormal(e *registers.Event, value uint16) {
 	case registers.GCR:
 		c.chain.SetGCR(uint8(value))
 	case registers.TESTCOMP:
-		c.chain.StoreInCommitted(byte(value))
+		e.Assumed |= c.restsOn.index | when(c.part != registers.NM500, registers.TestcompInNormal)
+		if !c.denied.Has(e.Assumed & registers.TestcompInNormal) {
+			c.chain.StoreInCommitted(byte(value))
+		}
 	case registers.FORGET:
-		c.chain.Forget()
-		c.minif, c.maxif, c.count = registers.DefaultMINIF, registers.DefaultMAXIF, 0
+		c.forget()
 	}
+}
+
+func (c *Chip) forget() {
+	c.silenceAssuming(registers.ForgetClearsStatus)
+	c.restsOn = restsOn{answers: c.restsOn.answers & registers.ForgetClearsStatus, status: c.restsOn.status & registers.ForgetClearsStatus}
+	c.chain.Forget()
+	c.minif, c.maxif, c.count = registers.DefaultMINIF, registers.DefaultMAXIF, 0
+	clear(c.lengths[:])
 }
 
 func (c *Chip) readNormal(e *registers.Event) uint16 {
@@ -31,6 +46,7 @@ func (c *Chip) readNormal(e *registers.Event) uint16 {
 	case registers.CAT:
 		return c.readCategory(e)
 	case registers.NID:
+		c.markAnswer(e)
 		and, neurons := c.chain.Identifier()
 		note(e, registers.SharedNID, neurons > 1)
 		return uint16(and)
@@ -41,35 +57,59 @@ func (c *Chip) readNormal(e *registers.Event) uint16 {
 	case registers.GCR:
 		return uint16(c.chain.GCR())
 	case registers.NCOUNT:
+		e.Assumed |= c.restsOn.knowledge
 		if !c.chain.Full() {
 			return uint16(c.count)
 		}
 		e.Facts |= registers.ChainFull
 	case registers.NCR:
-		if !c.chain.Full() && c.part != registers.Curie {
+		if c.part == registers.Curie {
+			break
+		}
+		if !c.chain.Full() {
 			return uint16((c.chain.Committed() + 1) >> 16)
 		}
+		e.Assumed |= registers.FullChainNCR
 	}
 	return registers.Undriven
 }
 
 func (c *Chip) fire(e *registers.Event, last byte) {
+	c.markComponents(e, 1)
+	carriesOver, summed := c.chain.VectorStart() != 0, c.chain.Summed()+1
 	c.chain.Fire(last, c.mode&registers.ModeKNN != 0)
+	c.sentUnder = c.settings()
 	if c.chain.Committed() > 0 {
 		e.Clocks += fireClocks + compareClocks
 	}
 	if c.Status() == registers.Identified {
 		e.Bus = c.chain.Agreed()
 	}
+	e.FiredAND = c.chain.FiredAND()
 	note(e, registers.NoneInContext, c.chain.NoneInContext())
+
+	mayWrap := summed*math.MaxUint8 > math.MaxUint16 && c.chain.GCR()&registers.NormLsup == 0
+	firing := c.restsOn.knowledge | e.Assumed&registers.IndexWraps |
+		when(carriesOver, registers.DistanceCarriesOver) | when(mayWrap, registers.DistanceWraps)
+	if c.observers != nil {
+		met := c.chain.LeftoversMet()
+		firing |= when(met.Unwritten, registers.ResetClearsMemory)
+		note(e, registers.StaleByte, met.Stale)
+	}
+	status := firing | when(c.Status() == registers.Identified && c.chain.FlagsDiffer(), registers.FlagIgnoredInStatus)
+	c.restsOn = restsOn{knowledge: c.restsOn.knowledge, firing: firing, answers: firing, status: status}
+	e.Assumed |= status | when(c.Status() == registers.Unknown, registers.LcompLatency)
 }
 
 func (c *Chip) readDistance(e *registers.Event) uint16 {
-	distance, skipped := c.chain.Select()
+	selection := c.chain.Select()
+	c.restsOn.answers |= when(selection.SkippedTie, registers.SkippedTies)
+	c.markAnswer(e)
+	e.Assumed |= when(selection.Distance == registers.Undriven, registers.EmptyDistLatency)
 	e.Clocks += enlistClocks
-	search(e, distance)
-	note(e, registers.SkippedSelection, skipped)
-	return distance
+	search(e, selection.Distance)
+	note(e, registers.SkippedSelection, selection.Skipped)
+	return selection.Distance
 }
 
 func (c *Chip) readCategory(e *registers.Event) uint16 {
@@ -77,8 +117,12 @@ func (c *Chip) readCategory(e *registers.Event) uint16 {
 		var mixed bool
 		e.Nearest, mixed = c.chain.Mixed()
 		note(e, registers.MixedPending, mixed)
+		c.restsOn.answers |= when(c.chain.FlagDecidesAnswer(), registers.FlagOrdersAnswers)
 	}
+	c.markAnswer(e)
+	selected := c.chain.Selected()
 	word := c.chain.Answer()
+	c.restsOn.answers |= when(!selected && word != registers.Undriven, registers.CatRetiresWithoutDist)
 	e.Clocks += enlistClocks + compareClocks
 	if c.Status() != registers.Identified || c.mode&registers.ModeKNN != 0 {
 		search(e, word)
@@ -87,7 +131,15 @@ func (c *Chip) readCategory(e *registers.Event) uint16 {
 }
 
 func (c *Chip) learn(e *registers.Event, category uint16) {
-	lesson := c.chain.Learn(category, c.minif, c.maxif)
+	hasVector := c.chain.Standing()
+	unsure := c.restsOn.firing | when(c.sentUnder != c.settings(), registers.SettingsAtCat)
+	if !hasVector {
+		unsure = registers.LearnsWhatItHolds
+	}
+	lesson := c.chain.Learn(category, c.minif, c.maxif, c.denied)
+	e.Assumed |= unsure | lesson.Assumed
+	c.restsOn.knowledge |= unsure
+	c.restsOn.answers, c.restsOn.status = registers.CatDropsAnswers, registers.CatKeepsStatus
 	if !lesson.Known {
 		// The search finds the distance that becomes the new neuron's AIF.
 		e.Clocks += compareClocks + enlistClocks
@@ -95,11 +147,23 @@ func (c *Chip) learn(e *registers.Event, category uint16) {
 	}
 	if lesson.Committed {
 		c.count = c.chain.Committed()
+		if length := &c.lengths[c.chain.GCR()]; *length == 0 && hasVector {
+			*length = uint16(len(c.chain.LastVector()))
+		}
 	}
+	note(e, registers.NoVector, !hasVector)
 	note(e, registers.Learned, lesson.Committed)
 	note(e, registers.Shrank, lesson.Shrank)
 	note(e, registers.LostToFullChain, lesson.Lost)
 }
+
+// settings are the registers that a new neuron takes.
+type settings struct {
+	gcr          uint8
+	minif, maxif uint16
+}
+
+func (c *Chip) settings() settings { return settings{c.chain.GCR(), c.minif, c.maxif} }
 
 func note(e *registers.Event, fact registers.Facts, holds bool) {
 	if holds {

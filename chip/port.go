@@ -6,6 +6,7 @@ import "github.com/nmsim/nmsim/registers"
 func (c *Chip) Observe(o registers.Observer) {
 	c.observers = append(c.observers, o)
 	c.event.Contexts = func() []uint8 { return c.chain.Contexts() }
+	c.event.LearnedLength = c.LearnedLength
 }
 
 // Read reads a register. One that cannot be read in this mode gives 0xFFFF.
@@ -24,22 +25,24 @@ func (c *Chip) Write(a registers.Address, value uint16) {
 }
 
 // Do is Read or Write, and gives the whole event, which is valid until the next
-// command. Facts that take a search to learn are set only while the chip is observed.
+// command. Facts and assumptions that take a search to find are set only while the chip is observed.
 func (c *Chip) Do(op registers.Op, a registers.Address, value uint16) *registers.Event {
 	e := c.begin(op, a)
 	sr := c.mode&registers.ModeSR != 0
 	switch {
 	case op != registers.Read && op != registers.Write, !registers.Listed(op, a, c.mode):
 		e.Facts |= registers.Ignored
+		note(e, registers.NotModelled, a > registers.NCOUNT && a < 1<<c.part.RegLines)
 		if op == registers.Read {
 			value = registers.Undriven
 		}
 	case a == registers.NSR && op == registers.Read:
 		value = uint16(c.mode) | uint16(c.Status())
+		e.Assumed |= c.statusRestsOn() | when(sr, registers.NSRReadableInSR)
 	case a == registers.NSR:
 		c.setMode(uint8(value))
 	case a == registers.INDEXCOMP && op == registers.Write:
-		c.chain.SetIndex(int(value))
+		c.setIndex(int(value))
 	case sr && op == registers.Read:
 		value = c.readSR(e)
 	case sr:
@@ -65,15 +68,14 @@ func (c *Chip) WriteBytes(a registers.Address, values []byte) {
 	switch {
 	case len(values) == 0:
 	case a == registers.COMP && !sr:
-		c.begin(registers.Write, a)
+		c.markComponents(c.begin(registers.Write, a), len(values))
 		c.chain.FeedAll(values)
 		c.finishBurst(0, values)
 	case a == registers.COMP:
 		c.store(c.begin(registers.Write, a), values)
 		c.finishBurst(0, values)
 	case a == registers.TESTCOMP && sr:
-		c.begin(registers.Write, a)
-		c.chain.StoreInAll(values)
+		c.storeInAll(c.begin(registers.Write, a), values)
 		c.finishBurst(0, values)
 	default:
 		registers.WriteEach(c, a, values)
@@ -91,25 +93,26 @@ func (c *Chip) ReadBytes(a registers.Address, into []byte) {
 
 // External counts an access to a module beside the neurons as a command of one
 // clock, and shows it to the observers.
-func (c *Chip) External(op registers.Op, a registers.Address, value uint16) {
-	c.begin(op, a)
+func (c *Chip) External(op registers.Op, a registers.Address, value uint16, facts registers.Facts) {
+	c.begin(op, a).Facts = facts
 	c.finish(value, 1)
 }
 
 func (c *Chip) setMode(nsr uint8) {
-	c.chain.SetIndex(0)
+	c.rewindAssuming(registers.NSRZeroesIndex)
 	if nsr&^c.mode&registers.ModeSR != 0 {
+		c.silenceAssuming(registers.SRClearsStatus)
 		c.chain.Silence()
-		c.pointer = c.chain.Committed()
+		c.pointer, c.restsOn.pointer = c.chain.Committed(), 0
 	}
 	c.mode = nsr & (registers.ModeSR | registers.ModeKNN)
 }
 
 func (c *Chip) begin(op registers.Op, a registers.Address) *registers.Event {
 	e := &c.event
-	e.Op, e.Address, e.Facts, e.Bus = op, a, 0, registers.Undriven
+	e.Op, e.Address, e.Facts, e.Assumed, e.Bus = op, a, 0, 0, registers.Undriven
 	e.Clock, e.Clocks = c.clock, decodeClocks
-	e.Mode, e.Index = c.mode, c.chain.Index()
+	e.Mode, e.Index, e.Components, e.Pointer = c.mode, c.chain.Index(), c.chain.Components(), c.pointer
 	return e
 }
 
@@ -126,6 +129,7 @@ func (c *Chip) finish(value uint16, commands int) {
 	c.commands += uint64(commands)
 	e.Value, e.Status = value, c.chain.Status()
 	e.GCR, e.MINIF, e.MAXIF = c.chain.GCR(), c.minif, c.maxif
+	e.Committed, e.StatusAssumed = c.chain.Committed(), c.statusRestsOn()
 	for _, observe := range c.observers {
 		observe(e)
 	}

@@ -43,7 +43,17 @@ func (d *duel) compare(op Op, a Address, got, want uint16) {
 		d.t.Fatalf("%v %s: got %d at clock %d, %v; want %d at clock %d, %v",
 			op, a.Name(op), got, d.fast.Clock(), d.fast.Status(), want, d.slow.clock, d.slow.status)
 	}
-	if facts := d.last.Facts &^ Searched; d.observed && (facts != d.slow.facts || facts.Has(MixedPending) && d.last.Nearest != d.slow.nearest) {
+	if !d.observed {
+		return
+	}
+	compared := DegenerateAtMINIF | OwnCategoryLimitsAIF | BornDegenerated | AIFFloor
+	if op == Read && (a == DIST || a == CAT) && d.slow.standing {
+		compared |= FlagOrdersAnswers | SkippedTies
+	}
+	if got, want := d.last.Assumed&compared, d.slow.assumed&compared; got != want {
+		d.t.Fatalf("%v %s: assumed %q, want %q", op, a.Name(op), got, want)
+	}
+	if facts := d.last.Facts &^ Searched; facts != d.slow.facts || facts.Has(MixedPending) && d.last.Nearest != d.slow.nearest {
 		d.t.Fatalf("%v %s: facts %010b, nearest %d; want %010b, %d", op, a.Name(op), facts, d.last.Nearest, d.slow.facts, d.slow.nearest)
 	}
 }
@@ -58,8 +68,13 @@ func (d *duel) read(a Address) { d.compare(Read, a, d.fast.Read(a), d.slow.read(
 
 func (d *duel) writeBytes(a Address, values []byte) {
 	d.fast.WriteBytes(a, values)
+	var facts Facts
 	for _, v := range values {
 		d.slow.write(a, uint16(v))
+		facts |= d.slow.facts
+	}
+	if d.last.Burst != nil {
+		d.slow.facts = facts
 	}
 	d.compare(Write, a, 0, 0)
 }
@@ -67,10 +82,15 @@ func (d *duel) writeBytes(a Address, values []byte) {
 func (d *duel) readBytes(a Address, count int) {
 	got := make([]byte, count)
 	d.fast.ReadBytes(a, got)
+	var facts Facts
 	for i, b := range got {
 		if want := byte(d.slow.read(a)); b != want {
 			d.t.Fatalf("byte %d of a burst on %s is %d, want %d", i, a.Name(Read), b, want)
 		}
+		facts |= d.slow.facts
+	}
+	if d.last.Burst != nil {
+		d.slow.facts = facts
 	}
 	d.compare(Read, a, 0, 0)
 }
@@ -242,7 +262,7 @@ func TestLongChainAnswersAlikeOnEveryCore(t *testing.T) {
 	d := newDuel(t, CM1K, 34, neuron.Kernels()[0], 0)
 	d.slow.each(func(n *literalNeuron) {
 		copy(n.Memory[:], d.bytes(256))
-		n.CAT = uint16(1 + d.random.IntN(50))
+		n.CAT, n.fresh = uint16(1+d.random.IntN(50)), 256
 	})
 	d.fast.Write(NSR, ModeSR)
 	d.slow.each(func(n *literalNeuron) {

@@ -11,9 +11,10 @@ import (
 
 // A broadcast is what the last complete vector left behind.
 type broadcast struct {
-	judged  int // neurons that were committed then
-	verdict kernel.Verdict
-	status  registers.Status
+	judged    int   // neurons that were committed then
+	sentUnder uint8 // GCR
+	verdict   kernel.Verdict
+	status    registers.Status
 	search
 }
 
@@ -21,8 +22,9 @@ type broadcast struct {
 func (c *Chain) Feed(component byte) {
 	c.phase = quiet
 	c.vector[uint8(c.index)] = component
-	if c.index++; c.index == c.length {
-		c.SetIndex(0)
+	c.index++
+	if c.index == c.length {
+		c.SkipComponents(0)
 	}
 }
 
@@ -32,8 +34,9 @@ func (c *Chain) FeedAll(components []byte) {
 		c.phase = quiet
 		taken := copy(c.vector[c.index:c.length], components)
 		components = components[taken:]
-		if c.index += taken; c.index == c.length {
-			c.SetIndex(0)
+		c.index += taken
+		if c.index == c.length {
+			c.SkipComponents(0)
 		}
 	}
 }
@@ -45,9 +48,10 @@ func (c *Chain) Fire(last byte, knn bool) {
 	c.index++
 	c.lastLength = copy(c.lastVector[:], c.vector[:c.index])
 	c.sweep(job{span: c.span(), judge: true, knn: knn})
-	c.buffered, c.index = 0, 0
+	c.buffered = c.index
+	c.SetIndex(0)
 
-	c.judged, c.verdict = c.committed, kernel.NoVerdict
+	c.judged, c.sentUnder, c.verdict = c.committed, c.gcr, kernel.NoVerdict
 	for _, p := range c.pages[:pagesFor(c.judged)] {
 		c.verdict.Merge(&p.verdict)
 	}
@@ -77,6 +81,17 @@ func (c *Chain) Status() registers.Status {
 // Agreed is the category that the firing neurons share, while the status is Identified.
 func (c *Chain) Agreed() uint16 { return c.verdict.And & registers.CategoryMask }
 
+// FiredAND is the AND of the CAT words of the neurons that last fired; all ones if none did.
+func (c *Chain) FiredAND() uint16 { return c.verdict.And }
+
+// FlagsDiffer reports whether some of those neurons are degenerated and some are not.
+func (c *Chain) FlagsDiffer() bool {
+	return c.verdict.Least != 0 && (c.verdict.And^c.verdict.Or)&registers.Degenerated != 0
+}
+
+// Standing reports whether the last vector can still be asked about, and learned.
+func (c *Chain) Standing() bool { return c.phase == standing }
+
 // NoneInContext reports whether the standing broadcast met committed neurons, but none in its context.
 func (c *Chain) NoneInContext() bool {
 	return c.phase == standing && c.judged > 0 && !c.verdict.InContext
@@ -98,6 +113,7 @@ func (c *Chain) span() kernel.Span {
 func (c *Chain) flush() {
 	if c.buffered < c.index {
 		c.sweep(job{span: c.span()})
+		c.start, c.flushed, c.summed = c.VectorStart(), c.Components(), c.Summed()
 		c.buffered = c.index
 	}
 }
@@ -119,8 +135,7 @@ func (c *Chain) sweep(j job) {
 		}
 	}
 	if !c.Full() {
-		p, i := c.own(c.committed)
-		scatter(c.ownMemory(p), i, j.span.Lo, c.vector[j.span.Lo:j.span.Hi])
+		c.put(c.committed, j.span.Lo, c.vector[j.span.Lo:j.span.Hi])
 	}
 }
 

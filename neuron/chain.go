@@ -22,6 +22,11 @@ type Chain struct {
 	buffered, index int
 	lastVector      [registers.MaxLength]byte
 	lastLength      int
+	wraps           int // of the index, since it was last set
+	// Of the vector under way: its first index, its components that have reached
+	// the neurons, and those of them since index 0.
+	start, flushed, summed int
+	survey                 survey
 
 	phase phase
 	broadcast
@@ -82,13 +87,44 @@ func (c *Chain) SetGCR(gcr uint8) {
 // Index is that of the next component.
 func (c *Chain) Index() int { return c.index }
 
-// SetIndex moves the index, modulo the neurons' length.
+// UnwrappedIndex is what the index would be, had it not wrapped since it was last set.
+func (c *Chain) UnwrappedIndex() int { return c.wraps*c.length + c.index }
+
+// SetIndex moves the index, modulo the neurons' length. A move to 0 abandons the vector under way.
 func (c *Chain) SetIndex(index int) {
 	c.flush()
 	if index >= c.length {
 		index %= c.length
 	}
-	c.buffered, c.index = index, index
+	c.buffered, c.index, c.wraps = index, index, 0
+	if index == 0 {
+		c.flushed, c.summed = 0, 0
+	}
+}
+
+// SkipComponents advances the index as components would, and stores none.
+func (c *Chain) SkipComponents(count int) {
+	c.flush()
+	c.index += count
+	for ; c.index >= c.length; c.index -= c.length {
+		c.wraps++
+		c.summed = 0
+	}
+	c.buffered = c.index
+}
+
+// Components counts those of the vector that awaits its last one.
+func (c *Chain) Components() int { return c.flushed + c.index - c.buffered }
+
+// Summed counts those of them that the distances hold: the ones since index 0.
+func (c *Chain) Summed() int { return c.summed + c.index - c.buffered }
+
+// VectorStart is the index at which that vector began, or at which the next will.
+func (c *Chain) VectorStart() int {
+	if c.flushed > 0 {
+		return c.start
+	}
+	return c.buffered
 }
 
 // Forget uncommits every neuron, and zeroes its distance. Memory stays.
@@ -97,7 +133,9 @@ func (c *Chain) Forget() {
 	c.eachPage(func(p *page) {
 		clear(p.CAT[:])
 		clear(p.Dist[:])
+		clear(p.sinceForget[:])
 	})
+	c.survey.changed(0)
 	c.committed, c.gcr, c.phase = 0, registers.DefaultGCR, quiet
 }
 

@@ -18,7 +18,11 @@ func (c *Chain) MINIF(n int) uint16 { p, i := c.at(n); return p.MINIF[i] }
 func (c *Chain) CAT(n int) uint16 { p, i := c.at(n); return p.CAT[i] }
 
 // SetNCR sets neuron n's context and norm.
-func (c *Chain) SetNCR(n int, ncr uint8) { p, i := c.own(n); p.NCR[i] = uint16(ncr) }
+func (c *Chain) SetNCR(n int, ncr uint8) {
+	p, i := c.own(n)
+	p.NCR[i] = uint16(ncr)
+	c.survey.changed(n)
+}
 
 // SetAIF sets neuron n's influence field.
 func (c *Chain) SetAIF(n int, aif uint16) { p, i := c.own(n); p.AIF[i] = aif }
@@ -31,6 +35,7 @@ func (c *Chain) SetCAT(n int, word uint16) {
 	p, i := c.own(n)
 	if word&registers.CategoryMask == 0 {
 		p.CAT[i], c.committed = 0, min(c.committed, n)
+		c.survey.changed(n)
 		return
 	}
 	p.CAT[i] = word
@@ -46,7 +51,9 @@ func (c *Chain) SetEveryCAT(category uint16) {
 			p.CAT[n] = category
 		}
 	})
-	if c.committed = 0; category != 0 {
+	c.survey.changed(0)
+	c.committed = 0
+	if category != 0 {
 		c.committed = c.size
 	}
 }
@@ -59,20 +66,20 @@ func (c *Chain) Load(n int, into []byte) {
 
 // Store writes neuron n's memory from the index on, and advances the index.
 func (c *Chain) Store(n int, components []byte) {
-	p, i := c.own(n)
-	c.advance(components, func(lo int, run []byte) { scatter(c.ownMemory(p), i, lo, run) })
+	c.advance(components, func(lo int, run []byte) { c.put(n, lo, run) })
 }
 
 // StoreInAll is Store for every neuron.
 func (c *Chain) StoreInAll(components []byte) {
 	c.ownMemory(c.blank)
+	c.survey.changed(0)
 	c.advance(components, func(lo int, run []byte) {
 		c.eachPage(func(p *page) {
-			if p.memory == nil {
-				return
-			}
 			for n := range min(pageNeurons, c.size) {
-				scatter(c.ownMemory(p), n, lo, run)
+				p.note(n, lo, len(run))
+				if p.memory != nil {
+					scatter(c.ownMemory(p), n, lo, run)
+				}
 			}
 		})
 	})
@@ -83,8 +90,7 @@ func (c *Chain) StoreInAll(components []byte) {
 func (c *Chain) StoreInCommitted(component byte) {
 	c.flush()
 	for n := range c.committed {
-		p, i := c.own(n)
-		scatter(c.ownMemory(p), i, c.index, []byte{component})
+		c.put(n, c.index, []byte{component})
 	}
 }
 
@@ -93,7 +99,7 @@ func (c *Chain) advance(components []byte, visit func(lo int, run []byte)) {
 	for len(components) > 0 {
 		run := components[:min(len(components), c.length-c.index)]
 		visit(c.index, run)
-		c.SetIndex(c.index + len(run))
+		c.SkipComponents(len(run))
 		components = components[len(run):]
 	}
 }

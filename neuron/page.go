@@ -11,6 +11,7 @@ const pageNeurons = kernel.PageNeurons
 
 type page struct {
 	kernel.Cells
+	extents
 	memory  *kernel.Memory // nil while it is the blank page's
 	verdict kernel.Verdict
 	// shared is set once a clone reads the same memory, which each must then copy
@@ -30,7 +31,7 @@ func newBlankPage() *page {
 }
 
 func (p *page) clone() *page {
-	twin := &page{Cells: p.Cells, memory: p.memory, verdict: p.verdict}
+	twin := &page{Cells: p.Cells, extents: p.extents, memory: p.memory, verdict: p.verdict}
 	p.shared.Store(true)
 	twin.shared.Store(true)
 	return twin
@@ -53,7 +54,7 @@ func (c *Chain) at(n int) (*page, int) {
 func (c *Chain) own(n int) (*page, int) {
 	slot := &c.pages[n/pageNeurons]
 	if *slot == nil {
-		*slot = &page{Cells: c.blank.Cells}
+		*slot = &page{Cells: c.blank.Cells, extents: c.blank.extents}
 	}
 	return *slot, n % pageNeurons
 }
@@ -74,6 +75,14 @@ func (c *Chain) ownMemory(p *page) *kernel.Memory {
 		p.shared.Store(false)
 	}
 	return p.memory
+}
+
+// put writes components into neuron n's memory from lo on.
+func (c *Chain) put(n, lo int, components []byte) {
+	p, i := c.own(n)
+	scatter(c.ownMemory(p), i, lo, components)
+	p.note(i, lo, len(components))
+	c.survey.changed(n)
 }
 
 // eachPage visits every page that exists, the blank one included.

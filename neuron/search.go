@@ -43,20 +43,34 @@ func (s *search) retireWordsThrough(word uint16) {
 	s.floor.Word, s.exhausted = word+1, word == math.MaxUint16
 }
 
-// Select picks the nearest pending neurons and gives their distance, or
-// Undriven if there are none. It first retires an unused selection, and reports that.
-func (c *Chain) Select() (distance uint16, skipped bool) {
-	if c.phase != standing {
-		return registers.Undriven, false
-	}
-	if skipped = c.selection != 0; skipped {
-		c.retireKeysThrough(c.selection | 0xFFFF)
-	}
-	if c.selection = c.first(&c.byDistance); c.selection == 0 {
-		return registers.Undriven, skipped
-	}
-	return uint16(c.selection >> 16), skipped
+// A Selection is what came of selecting the nearest pending neurons.
+type Selection struct {
+	Distance   uint16 // Undriven if none is pending
+	Skipped    bool   // an earlier selection was never used, and its neurons were retired
+	SkippedTie bool   // they had more than one CAT word
 }
+
+// Select picks the nearest pending neurons. It first retires an unused selection.
+func (c *Chain) Select() Selection {
+	s := Selection{Distance: registers.Undriven}
+	if c.phase != standing {
+		return s
+	}
+	if unused := c.selection; unused != 0 {
+		c.retireKeysThrough(unused)
+		next := c.first(&c.byDistance)
+		s.Skipped, s.SkippedTie = true, next != 0 && next <= unused|0xFFFF
+		c.retireKeysThrough(unused | 0xFFFF)
+	}
+	c.selection = c.first(&c.byDistance)
+	if c.selection != 0 {
+		s.Distance = uint16(c.selection >> 16)
+	}
+	return s
+}
+
+// Selected reports whether a selection awaits its Answer.
+func (c *Chain) Selected() bool { return c.phase == standing && c.selection != 0 }
 
 // Answer gives the least CAT word of the selection, or of all pending neurons
 // if there is no selection, or Undriven. The neurons that answer are retired.
@@ -101,21 +115,50 @@ func (c *Chain) Mixed() (nearest uint16, mixed bool) {
 	return uint16(c.first(&c.byDistance)), true
 }
 
+// FlagDecidesAnswer reports whether a degenerated neuron would give the next
+// Answer, or share it, if only categories were compared.
+func (c *Chain) FlagDecidesAnswer() bool {
+	if c.phase != standing || !c.FlagsDiffer() {
+		return false
+	}
+	key, rival := c.selection, uint16(0)
+	if key == 0 {
+		key = c.first(&c.byWord)
+	}
+	switch {
+	case key == 0 || key&registers.Degenerated != 0:
+	case c.selection != 0:
+		floor := kernel.Floor{Key: key&^registers.CategoryMask | registers.Degenerated, Word: c.floor.Word}
+		rival = uint16(c.peek(&c.byDistance, floor, key|0xFFFF))
+	default:
+		rival = c.wordAfter(registers.CategoryMask)
+	}
+	return rival != 0 && rival&registers.CategoryMask <= uint16(key)
+}
+
 // wordAfter gives the least pending CAT word above word, or 0.
 func (c *Chain) wordAfter(word uint16) uint16 {
 	if word == math.MaxUint16 {
 		return 0
 	}
-	floor := kernel.Floor{Key: c.floor.Key, Word: word + 1}
-	best := uint32(math.MaxUint32)
-	c.byWord.walk(0, func(e entry) bool {
+	return uint16(c.peek(&c.byWord, kernel.Floor{Key: c.floor.Key, Word: word + 1}, unranked))
+}
+
+// peek gives the first key above a higher floor than the search's own, or 0 if
+// none ranks below limit. It needs q filled, and changes nothing.
+func (c *Chain) peek(q *queue, floor kernel.Floor, limit uint32) uint32 {
+	best := limit
+	q.walk(0, func(e entry) bool {
 		if e.rank >= best {
 			return false
 		}
-		best = min(best, c.rank(e.page, floor, kernel.ByWord))
+		best = min(best, c.rank(e.page, floor, q.order))
 		return true
 	})
-	return uint16((best + 1) >> 16)
+	if best == limit {
+		return 0
+	}
+	return q.keyOf(entry{rank: best})
 }
 
 // Identifier is the AND of the identifiers, from 1, of the neurons that last

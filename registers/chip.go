@@ -15,7 +15,7 @@ var chipTable = []Register{
 		Rules: []Rule{
 			{"In SR mode it is the pointed neuron's. A write keeps 8 bits; a read has bits 23:16 of the identifier in its high byte.", "D N8"},
 			{"In normal mode its low byte holds bits 23:16 of the ready-to-learn neuron's identifier.", "D N8"},
-			{"In normal mode on a full chain it reads 0xFFFF.", "A"},
+			{"In normal mode on a full chain it reads 0xFFFF.", "A `full-chain-ncr`"},
 			{"In normal mode on `curie` it always reads 0xFFFF.", "S for the low 7 bits"},
 		},
 	},
@@ -25,11 +25,12 @@ var chipTable = []Register{
 		Fields:  byteFields,
 		Rules: []Rule{
 			{"Each neuron in context takes the byte's difference from its memory at the index into its distance, under GCR's norm. At index 0 it starts from zero.", "D C12"},
-			{"An L1 distance wraps at 65536.", "A"},
+			{"A vector that starts at another index adds to the distances of the one before.", "A `distance-carries-over`"},
+			{"An L1 distance wraps at 65536.", "A `distance-wraps`"},
 			{"The ready-to-learn neuron stores the byte.", "D C12"},
 			{"Bytes that a short vector does not reach keep what they held.", "D API11"},
 			{"The status is cleared.", "D C41 for UNC; I for ID"},
-			{"The broadcast is dropped. The index advances, and wraps at the neuron's length.", "A"},
+			{"The broadcast is dropped. The index advances, and wraps at the neuron's length.", "A `comp-drops-answers`, `index-wraps`"},
 			{"In SR mode it reads or writes the pointed neuron's memory at the index, which advances and wraps.", "D N8"},
 		},
 	},
@@ -42,9 +43,9 @@ var chipTable = []Register{
 			{"It acts as Write COMP, and then the index is 0.", "D C12"},
 			{"A neuron in context fires if its distance is below its AIF, or always in KNN mode. All that fire are pending.", "S"},
 			{"ID is set if some fire and they share a category; UNC if their categories differ.", "D C11"},
-			{"The degenerated flag plays no part in that comparison.", "A"},
+			{"The degenerated flag plays no part in that comparison.", "A `flag-ignored-in-status`"},
 			{"The bus carries the AND of the firing categories. A firing neuron whose own differs from it pulls UNC_; if none does, they all pull ID_.", "I from N11"},
-			{"The manual's 1-clock case, \"no neurons\", means none committed.", "A"},
+			{"The manual's 1-clock case, \"no neurons\", means none committed.", "A `lcomp-latency`"},
 		},
 	},
 	{
@@ -60,8 +61,8 @@ var chipTable = []Register{
 		Clocks:  "18",
 		Rules: []Rule{
 			{"It selects the pending neurons with the smallest distance and gives that distance, or 0xFFFF if none is pending.", "S"},
-			{"First, neurons that an earlier Read DIST selected and no Read CAT used stop being pending.", "D N9; A for ties"},
-			{"It takes its 18 clocks even when none is pending.", "A"},
+			{"First, neurons that an earlier Read DIST selected and no Read CAT used stop being pending.", "D N9; A `skipped-ties` for ties"},
+			{"It takes its 18 clocks even when none is pending.", "A `empty-dist-latency`"},
 		},
 	},
 	{
@@ -70,23 +71,23 @@ var chipTable = []Register{
 		Clocks:  "Read: 19; 3 if ID is set outside KNN mode. Write: 19; 1 if the vector is known. SR mode: 1",
 		Fields:  []Field{{"14:0", "category"}, {"15", "degenerated"}},
 		Rules: []Rule{
-			{"A read gives the smallest CAT word among the neurons that Read DIST selected, and uses the selection up.", "D C21; A for the flag's part in the order"},
+			{"A read gives the smallest CAT word among the neurons that Read DIST selected, and uses the selection up.", "D C21; A `flag-orders-answers` for the flag's part in the order"},
 			{"With no selection, it gives the smallest CAT word of all pending neurons, however far they are.", "S"},
-			{"The candidates with that word answer as one and stop being pending. NID becomes the AND of their identifiers.", "D N10; A with no selection"},
+			{"The candidates with that word answer as one and stop being pending. NID becomes the AND of their identifiers.", "D N10; A `cat-retires-without-dist` with no selection"},
 			{"With no candidate it gives 0xFFFF, and NID becomes 0. Category 0x7FFF, once degenerated, looks the same.", "D API9"},
 			{"Reading leaves the status as it is.", "I"},
 			{"A written vector is known if a neuron of that category fired, pending or not.", "D N11; I for what ID means there"},
 			{"A write on a full chain changes no neuron.", "D C20; I that none shrinks"},
 			{"Each neuron that fired with another category lowers its AIF to its distance, but not below its own MINIF.", "S for the distance; D C20 for the floor; I that it is its own"},
-			{"Such a neuron becomes degenerated if its distance is at most its MINIF.", "D C20; A for equality"},
+			{"Such a neuron becomes degenerated if its distance is at most its MINIF.", "D C20; A `degenerate-at-minif` for equality"},
 			{"Unless the vector is known or the category is 0, the ready-to-learn neuron commits, with GCR as its NCR, MINIF as its own, and distance 0.", "D N5"},
-			{"Its AIF is the smallest distance of any neuron in context, firing or not, at most MAXIF and at least MINIF; with none in context, MAXIF.", "S; I for the cap; A for the floor, and that its own category counts"},
-			{"It is born degenerated if that distance is at most MINIF.", "A"},
-			{"GCR, MINIF and MAXIF count as they stand at the write. The broadcast is then dropped; the status and the index stay. So a write with no vector before it commits whatever the ready-to-learn neuron holds.", "A"},
+			{"Its AIF is the smallest distance of any neuron in context, firing or not, at most MAXIF and at least MINIF; with none in context, MAXIF.", "S; I for the cap; A `aif-floor`, `own-category-limits-aif`"},
+			{"It is born degenerated if that distance is at most MINIF.", "A `born-degenerated`"},
+			{"GCR, MINIF and MAXIF count as they stand at the write. The broadcast is then dropped; the status and the index stay. So a write with no vector before it commits whatever the ready-to-learn neuron holds.", "A `settings-at-cat`, `cat-drops-answers`, `cat-keeps-status`, `learns-what-it-holds`"},
 			{"In KNN mode the same rules give one neuron a category.", "D RBF 5.2"},
 			{"In SR mode a read or a write moves the pointer on, at most to just past the end.", "D N9"},
 			{"It also zeroes the index. A write stores the whole word, or 0 if the category is 0, and the count becomes the number of committed neurons.", "I"},
-			{"In SR mode the ready-to-learn neuron reads 0, and an idle one what it holds.", "D C24; A for an idle one"},
+			{"In SR mode the ready-to-learn neuron reads 0, and an idle one what it holds.", "D C24; A `idle-cat` for an idle one"},
 		},
 	},
 	{
@@ -115,15 +116,15 @@ var chipTable = []Register{
 		Summary: "One byte into many neurons at once",
 		Fields:  byteFields,
 		Rules: []Rule{
-			{"In normal mode every committed neuron stores the byte at the index, which stays.", "D N10 for `nm500`, with I for the index; A for the others"},
-			{"In SR mode every neuron stores it, and the index advances.", "D C17 for `cm1k`; I for `curie`; A for `nm500`"},
+			{"In normal mode every committed neuron stores the byte at the index, which stays.", "D N10 for `nm500`, with I for the index; A `testcomp-in-normal-mode` for the others"},
+			{"In SR mode every neuron stores it, and the index advances.", "D C17 for `cm1k`; I for `curie`; A `testcomp-in-sr-mode` for `nm500`"},
 		},
 	},
 	{
 		Name: "TESTCAT", Address: TESTCAT, SR: Write,
 		Summary: "One category into every neuron at once",
 		Rules: []Rule{
-			{"Every neuron's CAT word becomes bits 14:0. The count and the pointer stay.", "D C17 for the count after writing 0; A otherwise"},
+			{"Every neuron's CAT word becomes bits 14:0. The count and the pointer stay.", "D C17 for the count after writing 0; I that every neuron takes it; A `testcat-drops-flag`, `testcat-keeps-pointer`"},
 		},
 	},
 	{
@@ -147,7 +148,7 @@ var chipTable = []Register{
 	{
 		Name: "RESETCHAIN", Address: RESETCHAIN, SR: Write,
 		Summary: "Points at the first neuron",
-		Rules:   []Rule{{"The pointer goes to neuron 1.", "D N10"}, {"The index becomes 0.", "A"}},
+		Rules:   []Rule{{"The pointer goes to neuron 1.", "D N10"}, {"The index becomes 0.", "A `resetchain-zeroes-index`"}},
 	},
 	{
 		Name: "NSR", Address: NSR, Normal: readWrite, SR: readWrite, AfterReset: "0",
@@ -156,8 +157,8 @@ var chipTable = []Register{
 		Rules: []Rule{
 			{"A write stores bits 4 and 5. Bits outside the four read 0.", "D N6"},
 			{"Entering SR mode points at the ready-to-learn neuron, or past the end of a full chain.", "D C27"},
-			{"Every write zeroes the index. Entering SR mode clears the status and drops the broadcast.", "A"},
-			{"It can be read in SR mode.", "A"},
+			{"Every write zeroes the index. Entering SR mode clears the status and drops the broadcast.", "A `nsr-zeroes-index`, `sr-clears-status`"},
+			{"It can be read in SR mode.", "A `nsr-readable-in-sr-mode`"},
 		},
 	},
 	{
@@ -170,7 +171,7 @@ var chipTable = []Register{
 		Summary: "Uncommits every neuron",
 		Rules: []Rule{
 			{"Every CAT word, the index and the count become 0, and GCR, MINIF and MAXIF are as after reset. Memory stays.", "D N10"},
-			{"Distances and the status become 0, and the broadcast is dropped.", "A"},
+			{"Distances and the status become 0, and the broadcast is dropped.", "A `forget-clears-status`"},
 			{"The mode bits and each neuron's NCR, AIF and MINIF stay.", "I"},
 		},
 	},

@@ -21,7 +21,7 @@ func (op Op) String() string {
 }
 
 // Facts are what the chip knew about a command and its bus does not show.
-type Facts uint16
+type Facts uint32
 
 // The facts.
 const (
@@ -47,6 +47,16 @@ const (
 	SharedNID
 	// NoneInContext: the last vector met committed neurons, but none in its context.
 	NoneInContext
+	// NoVector: Write CAT found no broadcast standing.
+	NoVector
+	// Overran: a component was the first to go past the end of a neuron, so the index wrapped.
+	Overran
+	// StaleByte: a distance, or a component that was read, rests on a byte left from before a FORGET.
+	StaleByte
+	// NotModelled: the real chip has the register, and the model lacks it. Ignored is set too.
+	NotModelled
+	// Busy: the co-processor had not finished its run.
+	Busy
 )
 
 // Has reports whether any of those facts holds.
@@ -61,23 +71,34 @@ type Event struct {
 	Clock   uint64 // when it began
 	Clocks  uint64 // how long it took in all
 	Facts   Facts
+	// Assumed are the assumptions that decided what the command gave, took or changed.
+	Assumed Assumptions
 
 	// As they stood before.
-	Mode  uint8 // ModeSR and ModeKNN
-	Index int   // of the next component
+	Mode       uint8 // ModeSR and ModeKNN
+	Index      int   // of the next component
+	Components int   // of a vector that awaits its Write LCOMP
+	Pointer    int   // the neuron that SR mode reaches, from 0
 
 	// As they stand after.
 	Status       Status
 	GCR          uint8
 	MINIF, MAXIF uint16
+	Committed    int
+	// StatusAssumed are the assumptions that Status rests on.
+	StatusAssumed Assumptions
 
 	// Bus is what the neurons left on DATA: the result of a search, or the
 	// category after a Write LCOMP that identifies.
 	Bus uint16
+	// FiredAND is the AND of the CAT words of the neurons that a Write LCOMP fired.
+	FiredAND uint16
 	// Nearest is the CAT word of the nearest pending neuron, with MixedPending.
 	Nearest uint16
 	// Contexts lists the NCRs of the committed neurons. It walks the chain.
 	Contexts func() []uint8
+	// LearnedLength gives the length of the vectors learned under an NCR, or 0 if it is not known.
+	LearnedLength func(ncr uint8) int
 }
 
 // Is reports whether e is that access.

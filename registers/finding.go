@@ -30,6 +30,7 @@ type Place struct {
 	Source string // the start of that line
 	Frame  uint64
 	Time   Seconds
+	Tick   uint64 // in place of Time, in a capture with no time scale; from 1 for the file's #0
 }
 
 func (p Place) String() string {
@@ -38,6 +39,8 @@ func (p Place) String() string {
 		return fmt.Sprintf("%s:%d", p.File, p.Line)
 	case p.Frame > 0:
 		return fmt.Sprintf("frame %d", p.Frame)
+	case p.Tick > 0:
+		return fmt.Sprintf("%s at #%d", p.File, p.Tick-1)
 	case p.Time > 0:
 		return fmt.Sprintf("%s at %.3f µs", p.File, p.Time*1e6)
 	}
@@ -48,8 +51,9 @@ func (p Place) String() string {
 type Finding struct {
 	Rule    string
 	Subject string // tells apart findings of one rule, such as the register that it was broken on
-	Level   Level // from a bus, 0 means the rule's own
+	Level   Level  // from a bus, 0 means the rule's own
 	Message string
+	Cure    string // if it is not the rule's own
 	Place   Place  // of the first time
 	Clock   uint64 // of the first time
 	Count   uint64 // how many times so far

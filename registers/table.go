@@ -90,3 +90,12 @@ func Named(name string) (*Register, error) {
 	}
 	return &r, nil
 }
+
+// KeepsLastWrite reports whether a write to a register undoes all that the one before it did.
+func KeepsLastWrite(a Address) bool {
+	switch a {
+	case NCR, INDEXCOMP, AIF, MINIF, MAXIF, TESTCAT, GCR:
+		return true
+	}
+	return a.Module() == ModuleCoprocessor && a != DynStart
+}

@@ -70,8 +70,12 @@ func (p *Coprocessor) BusyUntil() uint64 { return p.ends }
 
 // Read reads a register. An address that has none to read gives 0xFFFF.
 func (p *Coprocessor) Read(a registers.Address) uint16 {
+	var facts registers.Facts
+	if p.now() < p.ends {
+		facts = registers.Busy
+	}
 	value := p.read(a)
-	p.chip.External(registers.Read, a, value)
+	p.chip.External(registers.Read, a, value, facts)
 	return value
 }
 
@@ -114,7 +118,7 @@ func (p *Coprocessor) Write(a registers.Address, value uint16) {
 	} else if setting := p.setting(a); setting != nil {
 		*setting = value
 	}
-	p.chip.External(registers.Write, a, value)
+	p.chip.External(registers.Write, a, value, 0)
 }
 
 // ReadBytes reads one register repeatedly, and keeps the low bytes.
