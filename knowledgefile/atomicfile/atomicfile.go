@@ -4,7 +4,6 @@ package atomicfile
 import (
 	"bufio"
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
@@ -21,17 +20,18 @@ type File struct {
 	file   *os.File
 	path   string // as the user gave it
 	target string // with links followed; empty if written in place
+	unlock func() // lets a sweep remove the temporary file
 	ended  atomic.Bool
 }
 
 // Create begins a file. One that it replaces keeps its permissions, and a link
 // stays a link. A device, a pipe, or what standard output or error goes to, is simply written.
 func Create(path string) (*File, error) {
-	f := &File{path: path, target: path}
+	f := &File{path: path, target: path, unlock: func() {}}
 	old, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		err = f.createBeside()
+		err = f.createNew()
 	case err != nil:
 	case standardStream(old) != nil:
 		f.target, f.file = "", standardStream(old)
@@ -60,7 +60,8 @@ func standardStream(file fs.FileInfo) *os.File {
 }
 
 func (f *File) close() error {
-	if f.ended.Store(true); f.file == os.Stdout || f.file == os.Stderr {
+	f.ended.Store(true)
+	if f.file == os.Stdout || f.file == os.Stderr {
 		return nil
 	}
 	return f.file.Close()
@@ -74,10 +75,25 @@ func (f *File) Err() error {
 	return nil
 }
 
-func (f *File) createBeside() (err error) {
-	name := filepath.Join(filepath.Dir(f.target), ".nmsim-"+rand.Text()[:10])
-	f.file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	return err
+// createNew follows links that lead to no file yet, so that it is written through them.
+func (f *File) createNew() error {
+	for {
+		// The directory's own links are resolved first, as a link's text may lead out of it with "..".
+		directory, name := filepath.Split(f.target)
+		directory, err := filepath.EvalSymlinks(cmp.Or(directory, "."))
+		if err != nil {
+			return err
+		}
+		f.target = filepath.Join(directory, name)
+		next, err := os.Readlink(f.target)
+		if err != nil {
+			return f.createBeside()
+		}
+		if !filepath.IsAbs(next) {
+			next = directory + string(filepath.Separator) + next
+		}
+		f.target = next
+	}
 }
 
 func (f *File) createOver(old fs.FileInfo) (err error) {
@@ -109,6 +125,7 @@ func (f *File) Commit() error {
 		f.Discard()
 		return f.explain(err)
 	}
+	f.unlock()
 	return nil
 }
 
@@ -122,6 +139,19 @@ func (f *File) Discard() {
 	if f.target != "" {
 		_ = os.Remove(f.file.Name())
 	}
+	f.unlock()
+}
+
+// Path is the file's name, as it was given.
+func (f *File) Path() string { return f.path }
+
+// InPlace reports whether the file is a device, a pipe or a standard stream, which is written and not replaced.
+func (f *File) InPlace() bool { return f.target == "" }
+
+// IsStandardStream reports whether a path names what standard output or error goes to.
+func IsStandardStream(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && standardStream(info) != nil
 }
 
 // Ended reports whether the file was committed or discarded.
