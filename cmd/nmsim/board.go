@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"os"
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
@@ -17,19 +16,18 @@ import (
 // Standard output is the program's, so the report goes to standard error or to files.
 type boardSession struct {
 	session
-	board                bus.Board
-	faultTexts           []string
-	faults               rig.Faults
-	jsonPath, recordPath string
-
-	json                 *console.Printer
-	jsonFile, recordFile *atomicfile.File
+	board      bus.Board
+	faultTexts []string
+	faults     rig.Faults
+	recordPath string
+	recordFile *atomicfile.File
 }
 
 // A boardRun is one chip of such a session.
 type boardRun struct {
 	*rig.Rig
-	tally report.Tally
+	tally  report.Tally
+	passed bool
 }
 
 func (s *boardSession) addBoardFlags(c *cobra.Command) {
@@ -37,7 +35,7 @@ func (s *boardSession) addBoardFlags(c *cobra.Command) {
 		namesOf(bus.Boards(), func(b bus.Board) string { return b.Name })...)
 	s.addFlags(c)
 	flags := c.Flags()
-	flags.StringVar(&s.jsonPath, "json", "", "write the report as JSON Lines to a `file`")
+	flags.StringVar(&s.reports.jsonPath, "json", "", "write the report as JSON Lines to a `file`")
 	flags.StringVar(&s.recordPath, "record", "", "write the traffic to a `file`, as a script that replays")
 	flags.StringSliceVar(&s.faultTexts, "fault", nil, "break the hardware with a `fault`: "+rig.FaultForms)
 	complete(c, "fault", rig.FaultNames())
@@ -53,14 +51,7 @@ func (s *boardSession) beginBoard() (err error) {
 	if err := s.begin(report.To(console.New(s.stderr), false)); err != nil {
 		return err
 	}
-	if s.jsonFile, err = s.files.createIf(s.jsonPath); s.jsonFile != nil {
-		// The first format gets the trace.
-		s.json = console.New(s.jsonFile)
-		s.formats = append([]report.Format{report.To(s.json, true)}, s.formats...)
-	}
-	if err == nil {
-		s.recordFile, err = s.files.createIf(s.recordPath)
-	}
+	s.recordFile, err = s.files.createAs(s.recordPath, scriptKind)
 	return err
 }
 
@@ -79,31 +70,20 @@ func (s *boardSession) powerOn() (*boardRun, error) {
 // report ends a run. A program's status is nil for a client of serve.
 func (s *boardSession) report(name string, run *boardRun, status *int, remarks ...string) {
 	run.FinishProgram()
-	summary := report.Summarize(name, run.Rig)
+	summary := report.Summarize(name, run.Rig, false)
 	summary.Registers, summary.Status, summary.Remarks = run.tally.Uses(), status, remarks
-	if summary.Frames == 0 {
-		summary.Remarks = append(summary.Remarks, "nothing was sent to the board")
-	}
-	s.conclude(summary, status != nil && *status != 0)
+	s.judge(summary)
+	run.passed = summary.Passed
+	s.announce(summary)
 }
 
-// endBoard writes the files, after a program that ended with that status.
+// endBoard writes the files of a run that has been reported, after a program that ended with that status.
 func (s *boardSession) endBoard(run *boardRun, status int) error {
-	var errs []error
-	if _, err := os.Stat(s.save); err == nil && (status != 0 || run.Frames() == 0) {
-		s.remark("%s stays as it was, since the program failed or never reached the board", s.save)
-	} else {
-		errs = append(errs, s.saveKnowledge(run.Rig))
+	err := s.saveKnowledge(run.Rig, run.passed && status == 0)
+	if s.recordFile != nil && !s.keepsOld(s.recordFile, run.Rig) {
+		err = errors.Join(err, s.recordFile.Commit())
 	}
-	if s.recordFile != nil {
-		errs = append(errs, s.recordFile.Commit())
-	}
-	if s.jsonFile != nil {
-		// The file keeps any error, and names itself in it.
-		_ = s.json.Flush()
-		errs = append(errs, s.jsonFile.Commit())
-	}
-	return errors.Join(errs...)
+	return err
 }
 
 // runProgram runs a program against a fresh board, and takes on its exit status.
@@ -122,6 +102,5 @@ func (s *boardSession) runProgram(name string, program func(*rig.Rig) (status in
 		return nil
 	}
 	s.report(name, run, &status, remarks...)
-	s.raise(status)
 	return s.endBoard(run, status)
 }

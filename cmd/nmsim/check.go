@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/report"
 	"github.com/nmsim/nmsim/firmware/capture"
@@ -74,7 +73,7 @@ func (o *checkOptions) check(path string) error {
 		return err
 	}
 	defer source.Close() //nolint:errcheck // only read
-	scriptFile, err := o.files.createIf(o.scriptPath)
+	scriptFile, err := o.files.createAs(o.scriptPath, scriptKind)
 	if err != nil {
 		return err
 	}
@@ -85,14 +84,9 @@ func (o *checkOptions) check(path string) error {
 		return err
 	}
 
-	var pinRules []string
 	check.Model = r.Chip
 	check.OnFailure = func(message string) { o.fail(check.Place(), message) }
-	check.Report = func(f registers.Finding) {
-		if r.Checker.Report(f); !slices.Contains(pinRules, f.Rule) {
-			pinRules = append(pinRules, f.Rule)
-		}
-	}
+	check.Report = r.Checker.Report
 	var recorder *script.Recorder
 	if scriptFile != nil {
 		recorder = script.NewRecorder(scriptFile, r.Chip.Part(), r.Chip.Chips())
@@ -106,9 +100,6 @@ func (o *checkOptions) check(path string) error {
 	}
 	o.log.Info("decoded", zap.Strings("signals", result.Signals))
 	r.Finish()
-	if err := o.saveKnowledge(r); err != nil {
-		return err
-	}
 	if recorder != nil {
 		recorder.Flush()
 		if err := scriptFile.Commit(); err != nil {
@@ -116,11 +107,8 @@ func (o *checkOptions) check(path string) error {
 		}
 	}
 
-	summary := report.Summarize(path, r)
+	summary := report.Summarize(path, r, true)
 	summary.Cycles, summary.Frequency, summary.Remarks = result.Cycles, result.Frequency, result.Remarks
 	summary.Seconds, summary.ChipSeconds = result.Duration, result.Duration
-	o.conclude(summary, slices.ContainsFunc(summary.Findings, func(f registers.Finding) bool {
-		return f.Level == registers.Error && slices.Contains(pinRules, f.Rule)
-	}))
-	return nil
+	return o.conclude(summary, r)
 }

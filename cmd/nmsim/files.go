@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
@@ -21,6 +22,8 @@ type files struct {
 	mu      sync.Mutex
 	pending []*atomicfile.File
 	signals chan os.Signal
+	// onSignal, if set, is called before a signal ends the process.
+	onSignal atomic.Pointer[func()]
 }
 
 // protect names inputs, which no output may then replace. Call it before create.
@@ -43,17 +46,26 @@ func (a *app) open(path string) (io.ReadCloser, error) {
 		return io.NopCloser(a.stdin), nil
 	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return nil, fmt.Errorf("%s is a folder, not a file", path)
+		return nil, fmt.Errorf("%s is a directory, not a file", path)
 	}
 	return os.Open(path)
 }
 
-// create begins an output, which only appears at its Commit or Fill. Call it
-// before long work, so that a bad path is refused early.
-func (f *files) create(path string) (*atomicfile.File, error) {
+// create begins an output whose extension chooses its format. It only appears at
+// its Commit or Fill. Call it before long work, so that a bad path is refused early.
+func (f *files) create(path string) (*atomicfile.File, error) { return f.createAs(path, kindOf(path)) }
+
+// createAs is create for an output of any name. With no path it gives nil.
+func (f *files) createAs(path string, k kind) (*atomicfile.File, error) {
+	if path == "" {
+		return nil, nil
+	}
 	info, err := os.Stat(path)
 	if err == nil && slices.ContainsFunc(f.inputs, func(in fs.FileInfo) bool { return os.SameFile(in, info) }) {
 		return nil, fmt.Errorf("%s is an input too; write to another file", path)
+	}
+	if err := k.admit(path); err != nil {
+		return nil, err
 	}
 	return f.replace(path)
 }
@@ -83,15 +95,6 @@ func (f *files) createIf(path string) (*atomicfile.File, error) {
 	return f.create(path)
 }
 
-// write is create and Fill.
-func (f *files) write(path string, write func(io.Writer) error) error {
-	file, err := f.create(path)
-	if err != nil {
-		return err
-	}
-	return file.Fill(write)
-}
-
 // discard abandons every output that was not committed.
 func (f *files) discard() {
 	f.mu.Lock()
@@ -102,7 +105,7 @@ func (f *files) discard() {
 }
 
 // stopSignals ask a command to end.
-var stopSignals = []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
+var stopSignals = []os.Signal{os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP}
 
 // discardOnSignal ends the process without litter on those signals, and on any others given.
 func (f *files) discardOnSignal(others ...os.Signal) {
@@ -116,6 +119,9 @@ func (f *files) discardOnSignal(others ...os.Signal) {
 	}
 	go func() {
 		number, _ := (<-signals).(syscall.Signal)
+		if last := f.onSignal.Load(); last != nil {
+			(*last)()
+		}
 		f.discard()
 		os.Exit(128 + int(number))
 	}()

@@ -36,17 +36,23 @@ type app struct {
 	log    *zap.Logger
 	files  files
 	status int
+	// reported is set once the command has written its report files, with any error in them.
+	reported bool
 }
 
 func main() {
 	linux.Launch()
 	a := &app{stdin: os.Stdin, out: console.New(os.Stdout), stderr: os.Stderr, log: zap.NewNop()}
 	a.files.discardOnSignal(syscall.SIGPIPE)
-	if err := a.root().Execute(); err != nil {
-		a.complain(err)
+	err := a.root().Execute()
+	if unwritten := a.out.Flush(); err == nil && a.status != statusBadInput {
+		err = unwritten
 	}
-	if err := a.out.Flush(); err != nil && a.status != statusBadInput {
+	if err != nil {
 		a.complain(err)
+		if !a.reported {
+			failNamedReports(os.Args[1:], err)
+		}
 	}
 	a.files.discard()
 	os.Exit(a.status)
@@ -68,7 +74,7 @@ func (a *app) show(err error) {
 	if bad, ok := errors.AsType[*script.Error](err); ok {
 		report.Diagnose(stderr, bad.Place, console.Red, "error", bad.Err.Error())
 	} else {
-		stderr.Printf("%s %v\n", stderr.Paint(console.Red, "nmsim:"), err)
+		stderr.Printf("%s %s\n", stderr.Paint(console.Red, "nmsim:"), console.SafeLines(err.Error()))
 	}
 	_ = stderr.Flush()
 }
@@ -76,7 +82,7 @@ func (a *app) show(err error) {
 // remark tells the user something on standard error, apart from the results.
 func (a *app) remark(format string, args ...any) {
 	_ = a.out.Flush()
-	fmt.Fprintf(a.stderr, "nmsim: "+format+"\n", args...)
+	fmt.Fprintf(a.stderr, "nmsim: %s\n", console.Safe(fmt.Sprintf(format, args...)))
 }
 
 func (a *app) root() *cobra.Command {
@@ -87,7 +93,8 @@ func (a *app) root() *cobra.Command {
 		Long: `nmsim simulates the NeuroMem chips (NM500, CM1K and Intel Curie) to the clock.
 Its timing is the datasheet's: no clock count was measured on silicon.
 
-Exit status: 0 if all held, 1 if an expectation or a check failed, 2 for bad usage or input.`,
+Exit status: 0 if the run passed; 1 if an expectation failed, the checker found an error,
+or nothing was checked; 2 for bad usage or input.`,
 		Example:       "  nmsim example simple | nmsim run -\n  nmsim explain CAT",
 		Version:       versionText(),
 		SilenceUsage:  true,

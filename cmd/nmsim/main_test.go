@@ -102,7 +102,7 @@ func has(tool string) bool {
 	}
 	switch tool {
 	case "seccomp":
-		return exec.Command("nmsim", "exec", "true").Run() == nil
+		return exec.Command("nmsim", "exec", "--allow", "all", "true").Run() == nil
 	case "static-libc":
 		path, _ := exec.Command("cc", "-print-file-name=libc.a").Output()
 		return filepath.IsAbs(string(path))

@@ -12,6 +12,7 @@ import (
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/report"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/firmware/script"
+	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
 	"github.com/nmsim/nmsim/registers"
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
@@ -32,7 +33,8 @@ func (a *app) runCommand() *cobra.Command {
 		Long: `Run register scripts (.nms), each on a fresh chip; - is standard input.
 
 It prints the reads that have no expected value, the failures, the checker's
-findings and a summary. "nmsim example" has scripts to start from.`,
+findings and a summary. A failed expectation or an error of the checker makes the
+exit status 1, and so does a script that checks nothing. "nmsim example" has scripts to start from.`,
 		Example: `  nmsim example simple | nmsim run -
   nmsim run --strict --junit report.xml tests/*.nms
   nmsim run --trace --chip cm1k --chips 4 learn.nms
@@ -119,22 +121,18 @@ func (o *runOptions) runOne(path string) error {
 		return cmp.Or(o.writeError(), err)
 	}
 	r.Finish()
-	if err := o.commitWaveforms(); err != nil {
+	if err := o.commitWaveforms(func(file *atomicfile.File) bool { return file != nil && !o.keepsOld(file, r) }); err != nil {
 		return err
 	}
 
-	summary := report.Summarize(path, r)
+	summary := report.Summarize(path, r, runner.Timed())
 	if o.update && runner.Edits.Len() > 0 {
 		if err := o.rewrite(path, runner.Edits); err != nil {
 			return err
 		}
 		summary.Remarks = append(summary.Remarks, "updated "+registers.Plural(runner.Edits.Len(), "line"))
 	}
-	if err := o.saveKnowledge(r); err != nil {
-		return err
-	}
-	o.conclude(summary, false)
-	return nil
+	return o.conclude(summary, r)
 }
 
 // writeError is why a long run need not go on, as on a full disk.

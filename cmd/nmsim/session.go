@@ -1,8 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/report"
 	"github.com/nmsim/nmsim/firmware/checker"
@@ -15,53 +18,68 @@ import (
 )
 
 // A session is what the commands that drive a checked chip share: their flags,
-// their knowledge files and their report.
+// their knowledge files, their verdict and their reports.
 type session struct {
 	*app
 	hardwareFlags
-	load, save, junitPath string
-	allow                 []string
-	strict, trace         bool
+	verdictFlags
+	reports    reportFiles
+	load, save string
+	trace      bool
 
 	formats   []report.Format
-	junit     report.JUnit
-	junitFile *atomicfile.File
 	reserved  *knowledgeOutput // keeps other outputs off --save's path
 	knowledge *knowledgefile.Knowledge
-	failures  uint64
+
+	// Of the script, capture or program under way.
+	failures     uint64
+	firstFailure string
 }
 
-// addChipFlags adds the flags that set the chip up.
+// verdictFlags say which findings fail a run.
+type verdictFlags struct {
+	allow  []string
+	strict bool
+}
+
+func (v *verdictFlags) addAllowFlag(c *cobra.Command) {
+	c.Flags().StringSliceVar(&v.allow, "allow", nil, "silence a checker `rule`, or all; may be repeated")
+	complete(c, "allow", checker.Allowable())
+}
+
+// addChipFlags adds the flags that set the chip and its checker up.
 func (s *session) addChipFlags(c *cobra.Command) {
 	s.add(c)
 	flags := c.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&s.load, "load", "", "start with the neurons of a knowledge `file`")
 	flags.StringVar(&s.save, "save", "", "save the neurons to a knowledge `file` at the end")
-	flags.StringSliceVar(&s.allow, "allow", nil, "silence a checker `rule`; may be repeated")
-	complete(c, "allow", checker.RuleNames())
+	s.addAllowFlag(c)
+	flags.BoolVar(&s.strict, "strict", false, "fail on the checker's warnings, as well as its errors")
 }
 
 // addFlags also adds those of the report.
 func (s *session) addFlags(c *cobra.Command) {
 	s.addChipFlags(c)
 	flags := c.Flags()
-	flags.BoolVar(&s.strict, "strict", false, "fail on the checker's errors and warnings")
 	flags.BoolVar(&s.trace, "trace", false, "show every command with its clock, latency, ID and UNC")
-	flags.StringVar(&s.junitPath, "junit", "", "write the outcome as JUnit XML to a `file`")
+	flags.StringVar(&s.reports.junitPath, "junit", "", "write the outcome as JUnit XML to a `file`")
 }
 
 // begin checks the flags and opens the files, before any work. Protect the command's own inputs first.
-func (s *session) begin(formats ...report.Format) (err error) {
-	s.formats = formats
+func (s *session) begin(format report.Format) (err error) {
+	s.formats = []report.Format{format}
 	s.files.protect(s.load)
-	if s.junitFile, err = s.files.createIf(s.junitPath); err != nil {
+	err = s.reports.create(&s.files)
+	if s.reports.json != nil {
+		// The first format gets the trace.
+		s.formats = slices.Insert(s.formats, 0, report.To(s.reports.json, true))
+	}
+	if err != nil {
 		return err
 	}
-	for _, rule := range s.allow {
-		if _, err := checker.RuleNamed(rule); err != nil {
-			return err
-		}
+	if err := checker.New(s.part).Allow(s.allow...); err != nil {
+		return err
 	}
 	if s.load != "" {
 		if s.knowledge, err = s.loadKnowledge(s.load); err != nil {
@@ -98,40 +116,91 @@ func (s *session) build(config rig.Config) (*rig.Rig, error) {
 }
 
 func (s *session) fail(at registers.Place, message string) {
+	if s.failures == 0 {
+		s.firstFailure = fmt.Sprintf("%v: %s", at, message)
+	}
 	s.failures++
-	s.junit.Failure(at, message)
+	s.reports.junit.Failure(at, message)
 	for _, format := range s.formats {
 		format.Failure(at, message)
 	}
 }
 
-// conclude reports one script, capture or program. It has failed if broken is set, whatever else held.
-func (s *session) conclude(summary *report.Summary, broken bool) {
-	summary.Failures, s.failures = s.failures, 0
-	summary.Passed = !broken && summary.Failures == 0 && (!s.strict || !checker.Failed(summary.Findings))
+// judge gives the summary of one script, capture or program its verdict, and sets the exit status by it.
+func (s *session) judge(summary *report.Summary) {
+	outcome := checker.Outcome{Findings: summary.Findings, Failure: s.firstFailure, Status: *cmp.Or(summary.Status, new(0)), Strict: s.strict}
+	summary.Passed, summary.Cause = outcome.Verdict()
+	summary.Failures, s.failures, s.firstFailure = s.failures, 0, ""
 	if !summary.Passed {
-		s.raise(statusFailed)
+		s.raise(max(statusFailed, outcome.Status))
 	}
-	if s.junitFile != nil {
-		s.junit.Summary(summary)
+}
+
+// announce reports a summary that has been judged.
+func (s *session) announce(summary *report.Summary) {
+	if s.reports.junitFile != nil {
+		s.reports.junit.Summary(summary)
 	}
 	for _, format := range s.formats {
 		format.Summary(summary)
 	}
 }
 
-// abandon reports one that could not run to its end.
+// conclude judges a run, saves its neurons, and reports it.
+func (s *session) conclude(summary *report.Summary, r *rig.Rig) error {
+	s.judge(summary)
+	if err := s.saveKnowledge(r, summary.Passed); err != nil {
+		return err
+	}
+	s.announce(summary)
+	return nil
+}
+
+// abandon reports a script, capture or program that could not run to its end.
 func (s *session) abandon(file string, err error) {
-	s.failures = 0
-	s.junit.Error(file, err)
+	s.reportError(file, err)
 	s.complain(err)
 }
 
-func (s *session) saveKnowledge(r *rig.Rig) error {
-	if s.save == "" {
+func (s *session) reportError(file string, err error) {
+	s.failures, s.firstFailure = 0, ""
+	s.reports.junit.Error(file, err)
+	for _, format := range s.formats {
+		format.Error(file, err)
+	}
+}
+
+// saveKnowledge writes the --save file, unless that would put a worse one in the place of an existing one.
+func (s *session) saveKnowledge(r *rig.Rig, passed bool) error {
+	var reason string
+	switch {
+	case s.save == "":
+		return nil
+	case len(head(s.save)) == 0 || s.reserved.file.InPlace():
+	case !passed:
+		reason = "the run failed"
+	case !r.Checker.Checked():
+		reason = "no command reached the chip"
+	case r.Chip.Committed() == 0 && !sameFile(s.load, s.save) && holdsNeurons(s.save):
+		reason = "it holds neurons, and the run ended with none"
+	}
+	if reason != "" {
+		s.remark("%s stays as it was, since %s", s.save, reason)
 		return nil
 	}
 	return s.writeKnowledge(s.save, r)
+}
+
+func sameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+// holdsNeurons takes a file that cannot be read back, such as a C header, to hold some.
+func holdsNeurons(path string) bool {
+	k, err := knowledgefile.Load(path)
+	return err != nil || len(k.Records) > 0
 }
 
 func (s *session) writeKnowledge(path string, r *rig.Rig) error {
@@ -149,15 +218,25 @@ func (s *session) writeKnowledge(path string, r *rig.Rig) error {
 	return output.save(k)
 }
 
-// end takes a command's error, and writes the JUnit file. It does so after errors too, or an older one would stand as a pass.
+// keepsOld reports whether an output of the run's commands is to be left out, because
+// there were none and it would replace a file. It then says so.
+func (s *session) keepsOld(file *atomicfile.File, r *rig.Rig) bool {
+	if r.Checker.Checked() || file.InPlace() || len(head(file.Path())) == 0 {
+		return false
+	}
+	s.remark("%s stays as it was, since no command reached the chip", file.Path())
+	return true
+}
+
+// end takes a command's error, and writes the reports, which must tell of it.
 func (s *session) end(err error) error {
-	if s.junitFile == nil {
-		return err
-	}
+	err = cmp.Or(err, s.out.Flush())
 	if err != nil {
-		s.junit.Error("nmsim", err)
+		s.reportError("nmsim", err)
 	}
-	return errors.Join(err, s.junitFile.Fill(s.junit.Write))
+	unwritten := s.reports.commit()
+	s.reported = s.formats != nil && unwritten == nil && s.reports.complete()
+	return errors.Join(err, unwritten)
 }
 
 // loadReminder is for a script that only replays on the neurons that were loaded.

@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/reference"
@@ -32,11 +33,14 @@ Tab completes, the arrows recall earlier lines, and Ctrl-C stops a long statemen
 
 type shellSession struct {
 	session
-	runner   script.Runner
-	rig      *rig.Rig
-	echo     shell.Echo
-	typed    []string // the script so far
-	chipLine int      // from 1, if it has one
+	runner      script.Runner
+	rig         *rig.Rig
+	echo        shell.Echo
+	typed       []string // the script so far
+	interactive bool
+	asked       bool       // a line was one of the shell's own
+	busy        sync.Mutex // while a line runs, and from the end on
+	chipLine    int        // from 1, if it has one
 }
 
 func (a *app) shellCommand() *cobra.Command {
@@ -57,34 +61,61 @@ func (s *shellSession) run() error {
 	if err := s.begin(report.To(s.out, false)); err != nil {
 		return err
 	}
-	s.echo.Printer = s.out
+	// A terminal that has closed is no longer one, so this is asked only once.
+	s.interactive, s.echo.Printer = console.IsTerminal(s.stdin), s.out
 	s.runner.File, s.runner.Open = "shell", s.openChip
 	s.runner.OnFailure = func(message string) { s.fail(s.runner.Place(), message) }
 	s.interruptOnCtrlC()
 
 	var err error
-	if console.IsTerminal(s.stdin) {
+	if s.interactive {
+		s.files.onSignal.Store(new(s.hangUp))
 		s.out.Printf("nmsim %s. Type help for help, and quit or Ctrl-D to leave.\n", versionText())
 		err = shell.Prompt(s.runner.Depth, s.enter)
-	} else if err = script.EachLine(s.stdin, func(line []byte) error { return s.enter(string(line)) }); s.failures > 0 {
-		s.raise(statusFailed)
+	} else {
+		err = script.EachLine(s.stdin, func(line []byte) error { return s.enter(string(line)) })
 	}
+	// The lock is never released: a signal from here on must not cut the save short.
+	s.busy.Lock()
 	if err != nil && !errors.Is(err, io.EOF) {
 		s.complain(err)
 	}
+	return s.finish()
+}
+
+// hangUp saves the neurons when the terminal closes, or a signal ends the shell.
+func (s *shellSession) hangUp() {
+	s.runner.Interrupt.Store(true)
+	s.busy.Lock()
+	if err := s.finish(); err != nil {
+		s.complain(err)
+	}
+}
+
+func (s *shellSession) finish() error {
 	if s.runner.Depth() > 0 {
 		s.mistake(errors.New("a repeat had no end, and did not run"))
 	}
 	if err := s.runner.Start(); err != nil {
 		return err
 	}
+	if s.interactive {
+		// A person who explores has seen each mistake, and is given no verdict.
+		return s.saveKnowledge(s.rig, true)
+	}
+	if s.asked {
+		// Input that asks for help, or for the neurons, is not an empty test.
+		s.rig.Checker.MarkChecked()
+	}
 	s.rig.Finish()
-	return s.saveKnowledge(s.rig)
+	summary := report.Summarize("shell", s.rig, s.runner.Timed())
+	s.judge(summary)
+	return s.saveKnowledge(s.rig, s.status == 0)
 }
 
 func (s *shellSession) interruptOnCtrlC() {
 	interrupts := make(chan os.Signal, 1)
-	if console.IsTerminal(s.stdin) {
+	if s.interactive {
 		signal.Reset(os.Interrupt)
 		signal.Notify(interrupts, os.Interrupt)
 	}
@@ -111,9 +142,12 @@ func (s *shellSession) openChip(part registers.Part, chips int) (script.Target, 
 
 // enter takes one line. It gives io.EOF to quit, and no other error: a mistake loses nothing.
 func (s *shellSession) enter(line string) error {
+	s.busy.Lock()
+	defer s.busy.Unlock()
 	word, argument, _ := strings.Cut(strings.TrimSpace(line), " ")
 	argument = strings.TrimSpace(argument)
 	var err error
+	var isStatement bool
 	switch strings.ToLower(word) {
 	case "quit", "exit":
 		return io.EOF
@@ -128,8 +162,9 @@ func (s *shellSession) enter(line string) error {
 	case "save":
 		err = s.saveTo(strings.Trim(argument, `"'`))
 	default:
-		err = s.statement(line)
+		isStatement, err = true, s.statement(line)
 	}
+	s.asked = s.asked || !isStatement
 	if err != nil {
 		s.mistake(err)
 	}
@@ -138,7 +173,7 @@ func (s *shellSession) enter(line string) error {
 
 // mistake only counts against the exit status where nobody was there to mend it.
 func (s *shellSession) mistake(err error) {
-	if s.show(err); !console.IsTerminal(s.stdin) {
+	if s.show(err); !s.interactive {
 		s.raise(statusBadInput)
 	}
 }
@@ -169,7 +204,11 @@ func (s *shellSession) saveTo(path string) error {
 	case extension == ".nms" && s.runner.Depth() > 0:
 		return errors.New("end the repeat first")
 	case extension == ".nms":
-		if err := s.files.write(path, s.writeScript); err != nil {
+		file, err := s.files.createAs(path, scriptKind)
+		if err == nil {
+			err = file.Fill(s.writeScript)
+		}
+		if err != nil {
 			return err
 		}
 	default:

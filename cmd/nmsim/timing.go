@@ -7,7 +7,9 @@ import (
 
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
+	"github.com/nmsim/nmsim/cmd/nmsim/internal/report"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/timing"
+	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/registers"
 	"github.com/spf13/cobra"
 )
@@ -15,6 +17,7 @@ import (
 type timingOptions struct {
 	*app
 	hardwareFlags
+	verdictFlags
 	length, k int
 	json      bool
 }
@@ -33,6 +36,7 @@ With --vector, --k or --chips it prints a budget in their place: recognitions a 
 		RunE:    func(*cobra.Command, []string) error { return o.run() },
 	}
 	o.add(c)
+	o.addAllowFlag(c)
 	parsedFlag(c, &o.length, "vector", "budget for a vector of that many `bytes` (default: a neuron's length)", positive)
 	parsedFlag(c, &o.k, "k", "budget for that `number` of answers", positive)
 	c.Flags().BoolVar(&o.json, "json", false, "print JSON Lines")
@@ -51,6 +55,9 @@ func (o *timingOptions) parts() []registers.Part {
 	able := slices.DeleteFunc(registers.Parts(), func(p registers.Part) bool {
 		return o.length > p.Length || o.chips > p.MaxChips() || o.k > max(1, o.chips)*p.Neurons
 	})
+	if fast := slices.DeleteFunc(slices.Clone(able), func(p registers.Part) bool { return o.frequency > p.MaxClock(o.chips) }); len(fast) > 0 {
+		return fast
+	}
 	if len(able) == 0 {
 		// The largest part gives the clearest refusal.
 		return []registers.Part{registers.CM1K}
@@ -65,9 +72,28 @@ type timingHead struct {
 }
 
 func (o *timingOptions) run() error {
-	if o.length+o.k+o.chips > 0 {
-		return o.budget()
+	clocks := checker.New(o.part)
+	if err := clocks.Allow(o.allow...); err != nil {
+		return err
 	}
+	for _, part := range o.parts() {
+		checker.CheckClock(registers.Reporter(clocks.Report).About(part.Name), part, max(1, min(o.chips, part.MaxChips())), o.frequency)
+	}
+	show := o.verify
+	if o.length+o.k+o.chips > 0 {
+		show = o.budget
+	}
+	if err := show(); err != nil {
+		return err
+	}
+	report.Findings(o.out, o.json, clocks.Findings())
+	if passed, _ := (checker.Outcome{Findings: clocks.Findings()}).Verdict(); !passed {
+		o.raise(statusFailed)
+	}
+	return nil
+}
+
+func (o *timingOptions) verify() error {
 	counts := map[timing.Verdict]int{}
 	for _, part := range o.parts() {
 		rows, err := timing.Verify(part, o.maker(part))

@@ -91,8 +91,8 @@ func (w *waveformFlags) createWaveformFiles(f *files) (err error) {
 	case w.wavePath != "" && !strings.EqualFold(filepath.Ext(w.wavePath), ".svg"):
 		return fmt.Errorf("--wave draws SVG, so %s should end in .svg", w.wavePath)
 	}
-	if w.vcdFile, err = f.createIf(w.vcdPath); err == nil {
-		w.waveFile, err = f.createIf(w.wavePath)
+	if w.vcdFile, err = f.createAs(w.vcdPath, vcdKind); err == nil {
+		w.waveFile, err = f.create(w.wavePath)
 	}
 	return err
 }
@@ -117,15 +117,15 @@ func (w *waveformFlags) attach(r *rig.Rig) (err error) {
 	return nil
 }
 
-func (w *waveformFlags) commitWaveforms() error {
+func (w *waveformFlags) commitWaveforms(wanted func(*atomicfile.File) bool) error {
 	if w.probe == nil {
 		return nil
 	}
 	err := w.probe.Finish()
-	if err == nil && w.waveFile != nil {
+	if err == nil && wanted(w.waveFile) {
 		err = w.waveFile.Fill(w.diagram.WriteSVG)
 	}
-	if err == nil && w.vcdFile != nil {
+	if err == nil && wanted(w.vcdFile) {
 		err = w.vcdFile.Commit()
 	}
 	return err

@@ -1,13 +1,18 @@
-// Package checker names a driver's mistakes. The chip answers a mistake with a
-// plausible wrong value; the checker watches its events from outside, and
-// changes no result. docs/checker.md lists the rules.
+// Package checker names a driver's mistakes, and gives the verdict on a run. The
+// chip answers a mistake with a plausible wrong value; the checker watches its
+// events from outside, and changes no result. docs/checker.md lists the rules.
 package checker
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/nmsim/nmsim/registers"
 )
+
+// All stands for every rule, where rules are allowed.
+const All = "all"
 
 // A Checker follows one chip. Give its Observe to the chip, and its Report to the buses.
 type Checker struct {
@@ -21,6 +26,11 @@ type Checker struct {
 	allowed  map[string]bool
 	seen     map[kind]int // indexes into findings
 	findings []registers.Finding
+	assumed  registers.Assumptions
+
+	paused  bool
+	checked bool     // something has reached the chip
+	missed  []string // where other traffic went
 
 	// Two mistakes are none if the right command follows.
 	heldCategory, heldContext *held
@@ -33,8 +43,7 @@ type kind struct {
 	rule    string
 	level   registers.Level
 	subject string
-	op      registers.Op
-	address registers.Address
+	access  access
 }
 
 type held struct {
@@ -47,30 +56,32 @@ func New(part registers.Part) *Checker {
 	return &Checker{part: part, allowed: map[string]bool{}, seen: map[kind]int{}}
 }
 
-// Allow silences a rule from now on.
-func (c *Checker) Allow(name string) error {
-	rule, err := RuleNamed(name)
-	if err == nil {
-		c.allowed[rule.Name] = true
+// Allowable lists what [Checker.Allow] takes.
+func Allowable() []string { return append(RuleNames(), All) }
+
+// Allow silences rules from now on, or with [All] every rule.
+func (c *Checker) Allow(names ...string) error {
+	for _, name := range names {
+		name, err := registers.Choose("rule", name, Allowable(), strings.Clone)
+		if err != nil {
+			return err
+		}
+		c.allowed[name] = true
 	}
-	return err
+	return nil
 }
 
 // Findings lists each kind of finding so far, in order, with its count.
 func (c *Checker) Findings() []registers.Finding { return c.findings }
 
-// Failed reports whether any of the findings is an error or a warning.
-func Failed(findings []registers.Finding) bool {
-	for _, f := range findings {
-		if f.Level >= registers.Warning {
-			return true
-		}
-	}
-	return false
-}
+// Assumed gives the assumptions that have decided a command so far.
+func (c *Checker) Assumed() registers.Assumptions { return c.assumed }
 
 // Cure says what to do about a finding.
 func Cure(f registers.Finding) string {
+	if f.Cure != "" {
+		return f.Cure
+	}
 	rule, _ := RuleNamed(f.Rule)
 	return rule.Cure
 }
@@ -86,25 +97,54 @@ func Describe(f registers.Finding) string {
 
 // Report takes a finding from a bus.
 func (c *Checker) Report(f registers.Finding) {
-	if f.Rule == registers.NothingChecked {
-		return
+	const mostMissed = 4
+	if f.Rule != registers.NothingChecked {
+		c.release(c.hold(kind{rule: f.Rule, level: f.Level, subject: f.Subject}, func() string { return f.Message }))
+	} else if len(c.missed) < mostMissed && !slices.Contains(c.missed, f.Message) {
+		c.missed = append(c.missed, f.Message)
 	}
-	c.release(c.hold(kind{rule: f.Rule, level: f.Level, subject: f.Subject}, func() string { return f.Message }))
 }
 
-// Finish settles what awaited a further command. It is for the end of a script or a capture.
+// Pause leaves the commands unchecked until Resume: they are not the driver's, or cannot be followed.
+func (c *Checker) Pause() {
+	c.settleAll()
+	c.paused = true
+}
+
+// Resume goes on checking, and forgets what came before the pause. The chip must be in normal mode, between vectors.
+func (c *Checker) Resume() { c.paused, c.protocol = false, protocol{} }
+
+// MarkChecked records that the run has checked something, though no command may have reached the chip.
+func (c *Checker) MarkChecked() { c.checked = true }
+
+// Checked reports whether the run has checked anything.
+func (c *Checker) Checked() bool { return c.checked }
+
+// Finish settles what awaited a further command, and reports a run that checked
+// nothing. It is for the end of a script or a capture.
 func (c *Checker) Finish() {
-	c.release(c.heldCategory)
-	c.release(c.heldContext)
-	c.heldCategory, c.heldContext = nil, nil
+	c.settleAll()
+	if !c.paused {
+		c.endWalk()
+	}
+	nothing := kind{rule: registers.NothingChecked}
+	if _, told := c.seen[nothing]; !c.checked && !told {
+		c.trip(nothing, "%s", strings.Join(append([]string{"no command reached the chip"}, c.missed...), "; "))
+	}
 }
 
 // FinishProgram is Finish for a program, which leaves the chip to the next one.
 func (c *Checker) FinishProgram() {
-	c.Finish()
-	if c.mode&registers.ModeSR != 0 {
-		c.trip(kind{rule: "left-in-sr-mode"}, "the program ended with the chip in Save/Restore mode")
+	if !c.paused {
+		c.endProgram()
 	}
+	c.Finish()
+}
+
+func (c *Checker) settleAll() {
+	c.release(c.heldCategory)
+	c.release(c.heldContext)
+	c.heldCategory, c.heldContext = nil, nil
 }
 
 func (c *Checker) trip(k kind, format string, args ...any) {
@@ -119,18 +159,40 @@ func (c *Checker) tripEach(e *registers.Event, k kind, format string, args ...an
 	}
 }
 
+// A moment is where and when a command came, kept for a mistake that only shows later.
+type moment struct {
+	place registers.Place
+	clock uint64
+}
+
+func (c *Checker) now() moment {
+	if c.Place == nil {
+		return moment{clock: c.clock}
+	}
+	return moment{c.Place(), c.clock}
+}
+
+// tripAt is trip for a mistake that an earlier command made.
+func (c *Checker) tripAt(at moment, k kind, format string, args ...any) {
+	if h := c.hold(k, func() string { return fmt.Sprintf(format, args...) }); h != nil {
+		h.Place, h.Last, h.Clock = at.place, at.place, at.clock
+		c.release(h)
+	}
+}
+
 // hold makes a finding, here and now, without counting it. Only the first of a kind pays for a message.
 func (c *Checker) hold(k kind, message func() string) *held {
-	if c.allowed[k.rule] {
+	if c.allowed[k.rule] || c.allowed[All] {
 		return nil
 	}
-	h := &held{k, registers.Finding{Rule: k.rule, Clock: c.clock, Count: 1}}
-	if c.Place != nil {
-		h.Place = c.Place()
-	}
+	at := c.now()
+	h := &held{k, registers.Finding{Rule: k.rule, Place: at.place, Clock: at.clock, Count: 1}}
 	if _, repeat := c.seen[k]; !repeat {
-		h.Message, h.Last = message(), h.Place
-		if h.Level = k.level; h.Level == 0 {
+		h.Message, h.Last, h.Level, h.Subject = message(), h.Place, k.level, k.subject
+		if k.access != (access{}) {
+			h.Subject = k.access.String()
+		}
+		if h.Level == 0 {
 			rule, _ := RuleNamed(k.rule)
 			h.Level = rule.Level
 		}

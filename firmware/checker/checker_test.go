@@ -94,13 +94,13 @@ func TestFinerPoints(t *testing.T) {
 		"write NSR 0x10\nwrite TESTCOMP 0":                                  "unpromised",
 		"chip cm1k\nwrite NSR 0x10\nwrite TESTCOMP 0":                       "",
 		"chip cm1k\nwrite TESTCOMP 0":                                       "unpromised",
-		"write MAXIF 9\n" + two + "write FORGET\n" + restoreAndLearnOneMore: "settings-changed",
+		"write MAXIF 9\n" + two + "write FORGET\n" + restoreAndLearnOneMore: "setting-lost",
 	} {
 		expectRules(t, text, strings.Fields(rule)...)
 	}
 }
 
-const restoreAndLearnOneMore = "write NSR 0x10\nwrite CAT 1\nwrite NSR 0\nvector 200\nwrite CAT 2"
+const restoreAndLearnOneMore = "write NSR 0x10\nwrite COMP 10\nwrite CAT 1\nwrite NSR 0\nvector 200\nwrite CAT 2"
 
 func TestFindingNamesThePlaceAndTheValues(t *testing.T) {
 	findings, _ := check(t, "vector 10\nwrite CAT 1\nvector 15\nwrite CAT 2\nvector 14\nread CAT # here\nread NID")

@@ -1,81 +1,79 @@
 package checker
 
-import (
-	"fmt"
+import "github.com/nmsim/nmsim/registers"
 
-	"github.com/nmsim/nmsim/registers"
-)
+// fields are the limits of a new neuron's AIF.
+type fields struct{ minif, maxif uint16 }
+
+// settings are what must stay the same from a vector to its Write CAT.
+type settings struct {
+	gcr, knn uint8
+	fields
+}
+
+func settingsOf(e *registers.Event) settings {
+	return settings{e.GCR, e.Mode & registers.ModeKNN, fields{e.MINIF, e.MAXIF}}
+}
+
+// Assume tells the checker of the fields under which some neurons were learned before it began to watch.
+func (c *Checker) Assume(ncr uint8, minif, maxif uint16) {
+	if c.firstFields == nil {
+		c.firstFields = map[uint8]fields{}
+	}
+	c.firstFields[ncr] = fields{minif, maxif}
+}
 
 // write checks a write in normal mode.
 func (c *Checker) write(e *registers.Event) {
 	switch e.Address {
 	case registers.COMP:
-		c.component(e)
+		c.components(e, "the vector")
+		c.midVector, c.answers = true, answers{}
 	case registers.LCOMP:
-		c.component(e)
+		c.components(e, "the vector")
 		c.endVector(e)
 	case registers.CAT:
 		c.learn(e)
 	case registers.GCR:
 		c.highByte(e)
 		c.settingMidVector(e)
+		c.writeSetting(e)
+	case registers.MINIF, registers.MAXIF:
+		c.writeSetting(e)
 	case registers.FORGET:
 		c.forget()
-		c.components, c.midVector, c.hasVector, c.unheard = 0, false, false, false
 	}
-}
-
-func (c *Checker) component(e *registers.Event) {
-	if !c.midVector && e.Index != 0 {
-		c.trip(kind{rule: "unpromised"}, "the vector starts at index %d, so its distances add to those of the one before", e.Index)
-	}
-	c.count(e, "the vector")
-	c.midVector, c.hasVector, c.unheard = true, false, false
 }
 
 func (c *Checker) endVector(e *registers.Event) {
-	c.length = e.Index + 1
-	if ncr, learned := c.otherLength(e.GCR); learned != 0 && c.components <= c.part.Length {
-		c.trip(kind{rule: "length-mismatch"}, "the vector has length %d, but context %d was learned with length %d",
-			c.length, ncr&registers.ContextMask, learned)
+	length := e.Index + 1
+	c.unpromised(e.Assumed&registers.DistanceCarriesOver, "the vector did not start at index 0, so its distances add to those of the one before")
+	ncr, learned := otherLength(e, length)
+	switch {
+	case e.Assumed.Has(registers.IndexWraps):
+		// The length is wrong in a way that is already reported.
+	case learned != 0:
+		c.trip(kind{rule: "length-mismatch"}, "the vector has length %d, but context %d was learned with length %d", length, ncr&registers.ContextMask, learned)
+	case e.Facts.Has(registers.StaleByte):
+		c.trip(about("stale-byte", e), "the vector has length %d, and was compared with bytes that a neuron has kept from before the FORGET", length)
 	}
-	c.components, c.midVector, c.hasVector = 0, false, true
-	c.sentUnder, c.unheard = settingsOf(e), e.Facts.Has(registers.NoneInContext)
+	c.useSettings()
+	c.midVector, c.sentUnder = false, settingsOf(e)
+	c.answers = answers{noneInContext: e.Facts.Has(registers.NoneInContext), awaitsCAT: e.Status != registers.Unknown}
 }
 
-// otherLength finds neurons in context that learned another length than the last vector's. It gives 0 for none.
-func (c *Checker) otherLength(gcr uint8) (ncr uint8, length int) {
-	first, last := int(gcr), int(gcr)
-	if gcr&registers.ContextMask == 0 {
+// otherLength finds neurons in context that learned another length. It gives 0 for none.
+func otherLength(e *registers.Event, length int) (ncr uint8, learned int) {
+	first, last := int(e.GCR), int(e.GCR)
+	if e.GCR&registers.ContextMask == 0 {
 		first, last = 0, 0xFF
 	}
 	for ncr := first; ncr <= last; ncr++ {
-		if length := c.Length(uint8(ncr)); length != 0 && length != c.length {
-			return uint8(ncr), length
+		if learned := e.LearnedLength(uint8(ncr)); learned != 0 && learned != length {
+			return uint8(ncr), learned
 		}
 	}
 	return 0, 0
-}
-
-// Length is that of the vectors learned under an NCR, or 0 if it is not known.
-func (c *Checker) Length(ncr uint8) int { return c.contexts[ncr].length }
-
-func settingsOf(e *registers.Event) settings {
-	return settings{gcr: e.GCR, knn: e.Mode & registers.ModeKNN, minif: e.MINIF, maxif: e.MAXIF}
-}
-
-// change names the first setting in which now differs from s.
-func (s settings) change(now settings) string {
-	name, from, to := "MAXIF", s.maxif, now.maxif
-	switch {
-	case s.gcr != now.gcr:
-		name, from, to = "GCR", uint16(s.gcr), uint16(now.gcr)
-	case s.knn != now.knn:
-		name, from, to = "NSR", uint16(s.knn), uint16(now.knn)
-	case s.minif != now.minif:
-		name, from, to = "MINIF", s.minif, now.minif
-	}
-	return fmt.Sprintf("%s changed from %d to %d", name, from, to)
 }
 
 func (c *Checker) learn(e *registers.Event) {
@@ -83,10 +81,10 @@ func (c *Checker) learn(e *registers.Event) {
 	if now.knn != 0 {
 		c.trip(kind{rule: "learn-in-knn"}, "Write CAT %d with the KNN bit set: every neuron fired, so each category gets only one", category)
 	}
-	if !c.hasVector {
+	if e.Facts.Has(registers.NoVector) {
 		c.trip(kind{rule: "learn-without-vector"}, "Write CAT %d has no complete vector before it, so it learns whatever the ready neuron held", category)
 	} else if now != c.sentUnder {
-		c.trip(about("settings-mid-vector", e), "%s between the vector and its Write CAT", c.sentUnder.change(now))
+		c.changedSinceVector(now)
 	}
 	if e.Facts.Has(registers.LostToFullChain) {
 		c.trip(kind{rule: "chain-full"}, "an example of category %d was lost: every neuron is committed", category)
@@ -101,24 +99,35 @@ func (c *Checker) learn(e *registers.Event) {
 		c.trip(kind{rule: "category-bit-15"}, "Write CAT 0x%04X has bit 15 set, which is dropped: it learns category %d", e.Value, category)
 	}
 	c.lastCategory(e)
-	c.followContext(e)
-	c.hasVector, c.unheard = false, false
+	c.missSetting(registers.MINIF, c.restored != nil)
+	c.missSetting(registers.MAXIF, c.restored != nil)
+	c.followFields(e)
+	c.answers, c.midVector = answers{}, false
 }
 
-func (c *Checker) followContext(e *registers.Event) {
-	began, known := c.contexts[e.GCR]
-	if known && (began.minif != e.MINIF || began.maxif != e.MAXIF) {
+func (c *Checker) changedSinceVector(now settings) {
+	then := c.sentUnder
+	for _, s := range []struct {
+		address  registers.Address
+		from, to uint16
+	}{
+		{registers.GCR, uint16(then.gcr), uint16(now.gcr)}, {registers.NSR, uint16(then.knn), uint16(now.knn)},
+		{registers.MINIF, then.minif, now.minif}, {registers.MAXIF, then.maxif, now.maxif},
+	} {
+		if s.from != s.to {
+			c.trip(kind{rule: "settings-mid-vector", access: access{registers.Write, s.address}},
+				"%s changed from %d to %d between the vector and its Write CAT", s.address.Name(registers.Write), s.from, s.to)
+		}
+	}
+}
+
+func (c *Checker) followFields(e *registers.Event) {
+	first, known := c.firstFields[e.GCR]
+	switch {
+	case known && first != fields{e.MINIF, e.MAXIF}:
 		c.trip(kind{rule: "settings-changed"}, "learning in context %d began under MINIF %d and MAXIF %d, and goes on under %d and %d",
-			e.GCR&registers.ContextMask, began.minif, began.maxif, e.MINIF, e.MAXIF)
+			e.GCR&registers.ContextMask, first.minif, first.maxif, e.MINIF, e.MAXIF)
+	case !known && e.Facts.Has(registers.Learned):
+		c.Assume(e.GCR, e.MINIF, e.MAXIF)
 	}
-	if !e.Facts.Has(registers.Learned) {
-		return
-	}
-	if c.forgotten = nil; !known {
-		began.minif, began.maxif = e.MINIF, e.MAXIF
-	}
-	if began.length == 0 && c.hasVector {
-		began.length = c.length
-	}
-	c.Assume(e.GCR, began.length, began.minif, began.maxif)
 }

@@ -32,7 +32,7 @@ var pinRules = []Rule{
 		Name: "clock-too-fast", Level: registers.Error,
 		Cause:     "G_CLK ran above the part's limit, which is lower for a chain: 35 and 18 MHz for nm500, 27 and 16 MHz for cm1k.",
 		Cure:      "Slow G_CLK down, or name the right part with --chip and --chips.",
-		Otherwise: "nmsim run --clock 40MHz --vcd fast.vcd SCRIPT; nmsim check fast.vcd",
+		Otherwise: "nmsim run --clock 40MHz SCRIPT",
 	},
 	{
 		Name: "reset-too-short", Level: registers.Error,
@@ -40,4 +40,11 @@ var pinRules = []Rule{
 		Cure:      "Hold G_RESET_ low for at least 5 rising edges of G_CLK.",
 		Otherwise: "a testbench that holds G_RESET_ low for 2 cycles",
 	},
+}
+
+// CheckClock reports a frequency that is above the limit of a chain.
+func CheckClock(report registers.Reporter, part registers.Part, chips int, frequency registers.Frequency) {
+	if limit := part.MaxClock(chips); frequency > limit {
+		report.Reportf("clock-too-fast", "the clock is %v; the limit for %s is %v", frequency, part.Describe(chips), limit)
+	}
 }

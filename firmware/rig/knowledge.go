@@ -15,22 +15,25 @@ func (r *Rig) prepare() error {
 	return r.Load(r.Config.Knowledge)
 }
 
-// Load replaces the neurons, through our driver's commands.
+// Load replaces the neurons, through our driver's commands. They take their clocks, and are not checked.
 func (r *Rig) Load(k *knowledgefile.Knowledge) error {
 	if err := k.CheckChain(r.Chip.Part(), r.Chip.Chips()); err != nil {
 		return err
 	}
+	r.Checker.Pause()
 	driver, err := firmware.New(r.Chip, r.Chip.Part())
 	if err == nil {
 		err = driver.Restore(k)
 	}
+	r.Checker.Resume()
 	if err != nil {
 		return err
 	}
 	// Only the description is kept, so that the caller can let the records go.
 	r.Config.Knowledge = &knowledgefile.Knowledge{Description: k.Description}
 	for _, context := range k.Contexts {
-		r.Checker.Assume(context.NCR, context.Length, k.MINIF, k.MAXIF)
+		r.Chip.SetLearnedLength(context.NCR, context.Length)
+		r.Checker.Assume(context.NCR, k.MINIF, k.MAXIF)
 	}
 	return nil
 }
@@ -47,9 +50,8 @@ func (r *Rig) Knowledge() (*knowledgefile.Knowledge, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The chip does not know how long its vectors were, but the checker saw.
 	for _, ncr := range k.NCRs() {
-		if length := r.Checker.Length(ncr); length != 0 && k.Context(ncr) == nil {
+		if length := r.Chip.LearnedLength(ncr); length != 0 && k.Context(ncr) == nil {
 			k.Contexts = append(k.Contexts, knowledgefile.Context{NCR: ncr, Length: length})
 		}
 	}

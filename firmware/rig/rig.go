@@ -56,10 +56,8 @@ func New(config Config) (*Rig, error) {
 		return nil, err
 	}
 	r := &Rig{Config: config, Chip: core, Checker: checker.New(config.Part)}
-	for _, rule := range config.Allow {
-		if err := r.Checker.Allow(rule); err != nil {
-			return nil, err
-		}
+	if err := r.Checker.Allow(config.Allow...); err != nil {
+		return nil, err
 	}
 	// The recorder sees the preparation too, or its script would not replay.
 	if config.Record != nil {
@@ -75,11 +73,7 @@ func New(config Config) (*Rig, error) {
 func (r *Rig) wire() {
 	c := &r.Config
 	r.Coprocessor = coprocessor.New(r.Chip, r.Now)
-	r.Chip.Observe(func(e *registers.Event) {
-		if e.Op == registers.Reset {
-			r.Coprocessor.Reset()
-		}
-	})
+	r.Chip.OnReset = r.Coprocessor.Reset
 	inside := &bus.Router{Chip: c.Faults.wrap(r.Chip), Coprocessor: r.Coprocessor}
 	r.Pins = parallel.New(r.Chip)
 	r.SPI = spi.NewBridge(c.Board, inside, r.Chip.Reset)
@@ -93,6 +87,7 @@ func (r *Rig) wire() {
 		r.Checker.OnFinding, r.Checker.Place = c.OnFinding, r.Place
 		r.Pins.Report, r.SPI.Report, r.I2C.Report = r.Checker.Report, r.Checker.Report, r.Checker.Report
 		r.Chip.Observe(r.Checker.Observe)
+		checker.CheckClock(r.Checker.Report, c.Part, c.Chips, r.Chip.Frequency())
 	}
 
 	r.Port, r.Timeline, r.inspector = inside, r.Chip, r.Chip
@@ -126,20 +121,29 @@ func (r *Rig) Place() registers.Place {
 func (r *Rig) Target() script.Target {
 	return script.Target{
 		Port: r.Port, Timeline: r.Timeline, Inspector: r.inspector,
-		Part: r.Chip.Part(), Neurons: r.Chip.Size(), Allow: r.Checker.Allow, Rules: checker.RuleNames(),
+		Part: r.Chip.Part(), Neurons: r.Chip.Size(), Allow: r.Checker.Allow, Rules: checker.Allowable(),
+		OnExpectation: r.Checker.MarkChecked,
 	}
 }
 
-// Finish ends what is under way, and settles the findings that awaited a further command.
+// Finish ends what is under way, and settles the findings that awaited a further
+// command. A run in which nothing reached the chip gets the error nothing-checked.
 func (r *Rig) Finish() {
 	r.SPI.Deselect()
-	if r.Pins.Sync(); r.Master != nil {
+	r.Pins.Sync()
+	if r.Master != nil {
 		r.Master.Pass(0)
 	}
 	if r.recorder != nil {
 		r.recorder.Flush()
 	}
-	r.Checker.Finish()
+	// A driver that is tried on a missing board can reach nothing, and a scan of the bus sends no command.
+	if r.Config.Faults.NoBoard && r.Frames() > 0 || r.I2C.Acknowledged() {
+		r.Checker.MarkChecked()
+	}
+	if !r.Config.Unchecked {
+		r.Checker.Finish()
+	}
 }
 
 // FinishProgram is Finish after a program, which also answers for how it leaves the chip.

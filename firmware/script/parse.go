@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -129,16 +130,24 @@ func (p *parser) write() error {
 	if err := p.register(registers.Write); err != nil {
 		return err
 	}
+	first := p.at
 	// A neuron's worth of plain bytes goes out as one burst, before any other values.
 	p.vector = p.plainBytes(p.components[:0])
 	if err := p.list("a value", 0xFFFF, false); err != nil {
 		return err
 	}
-	if len(p.vector)+len(p.values) == 0 {
+	switch words := len(p.vector) + len(p.values); {
+	case words == 0:
 		p.vector = append(p.vector, 0)
+	case words > 1 && registers.KeepsLastWrite(p.address):
+		return fmt.Errorf("%s keeps only the last of these %d values: write one, with no comma or space in it", p.address.Name(registers.Write), words)
+	case words == 2 && p.address == registers.CAT && thousands.Match(p.words.line[first:p.at]):
+		return errors.New("this may be one category or two: leave the comma out, or put a space after it")
 	}
 	return p.timing()
 }
+
+var thousands = regexp.MustCompile(`^[\s,]*\d\d?,\d\d\d\b`)
 
 func (p *parser) read() error {
 	if err := p.register(registers.Read); err != nil {

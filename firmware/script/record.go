@@ -16,6 +16,7 @@ type Recorder struct {
 	op      registers.Op
 	address registers.Address
 	values  ValueList
+	last    uint16
 	count   int
 	wide    bool // it holds a value that a vector cannot
 
@@ -42,11 +43,12 @@ func (r *Recorder) Command(op registers.Op, a registers.Address, value uint16) {
 	}
 	components := r.op == registers.Write && r.address == registers.COMP && !r.wide && r.count < r.part.Length
 	endsVector := op == registers.Write && a == registers.LCOMP && value <= 0xFF
-	sameLine := endsVector && components || op == r.op && a == r.address && r.count < valuesPerLine
+	sameLine := endsVector && components || op == r.op && a == r.address && r.count < valuesPerLine &&
+		(op == registers.Read || value == r.last || !registers.KeepsLastWrite(a))
 	if !sameLine {
 		r.Flush()
 	}
-	r.op, r.address, r.wide = op, a, r.wide || value > 0xFF
+	r.op, r.address, r.last, r.wide = op, a, value, r.wide || value > 0xFF
 	r.values.Add(value, func(v uint16) string { return registers.Format(a, v) })
 	if r.count++; a == registers.LCOMP {
 		r.Flush()

@@ -15,9 +15,11 @@ type Target struct {
 	Inspector registers.Inspector
 	Part      registers.Part
 	Neurons   int
-	// Allow silences one of Rules.
-	Allow func(rule string) error
+	// Allow silences some of Rules.
+	Allow func(rules ...string) error
 	Rules []string
+	// OnExpectation, if set, is told of each expect statement that runs.
+	OnExpectation func()
 }
 
 // A Runner runs one script. Set its fields, then call Run, or Enter for each line.
@@ -43,6 +45,7 @@ type Runner struct {
 	current *statement
 	looping int // repeats in progress
 	mark    uint64
+	timed   bool
 	burst   [registers.MaxLength]byte
 	verdict verdict
 }
@@ -86,6 +89,9 @@ func (r *Runner) Enter(line []byte) error {
 
 // Lines counts the lines that were taken into the script.
 func (r *Runner) Lines() int { return r.lines }
+
+// Timed reports whether the script has expected a number of clocks.
+func (r *Runner) Timed() bool { return r.timed }
 
 // Depth is the number of repeats that await their end.
 func (r *Runner) Depth() int { return len(r.top.open) }
@@ -154,6 +160,7 @@ func (r *Runner) run(s *statement) error {
 
 func (r *Runner) execute(s *statement) error {
 	t := &r.target
+	r.timed = r.timed || s.clocks.made
 	switch s.verb {
 	case chooseChip:
 		part, _ := registers.PartNamed(s.names[0])
@@ -176,13 +183,12 @@ func (r *Runner) execute(s *statement) error {
 	case mark:
 		r.mark = t.Timeline.Clock()
 	case expectClocks, expectStatus, expectNeuron:
+		if t.OnExpectation != nil {
+			t.OnExpectation()
+		}
 		r.expect(s)
 	case allow:
-		for _, rule := range s.names {
-			if err := t.Allow(rule); err != nil {
-				return err
-			}
-		}
+		return t.Allow(s.names...)
 	}
 	return nil
 }

@@ -80,11 +80,20 @@ func Safe(text string) string {
 		switch {
 		case r == '\t':
 			return ' '
-		case unicode.IsControl(r):
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
 			return utf8.RuneError
 		}
 		return r
 	}, text)
+}
+
+// SafeLines is Safe for text of several lines. The later ones are indented, so that none can pass for a line of a report.
+func SafeLines(text string) string {
+	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
+	for i, line := range lines {
+		lines[i] = Safe(line)
+	}
+	return strings.Join(lines, "\n       ")
 }
 
 // Table prints rows in columns, the first row as the heading. align has an l or

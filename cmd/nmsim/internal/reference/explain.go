@@ -19,6 +19,9 @@ func Topics() []string {
 	for _, r := range registers.All() {
 		topics = append(topics, r.Name)
 	}
+	for _, a := range registers.AllAssumptions() {
+		topics = append(topics, a.Name)
+	}
 	return append(topics, checker.RuleNames()...)
 }
 
@@ -35,6 +38,13 @@ func Explain(p *console.Printer, name string) error {
 	if r, err := checker.RuleNamed(name); err == nil {
 		explainRule(p, r)
 		return nil
+	}
+	for _, a := range registers.AllAssumptions() {
+		if strings.EqualFold(a.Name, name) {
+			p.Printf("%s (assumption)\n\n", p.Paint(console.Bold, a.Name))
+			p.Paragraph("", strings.ReplaceAll(a.Text, "`", "")+" No source settles this, so a real chip may differ.")
+			return nil
+		}
 	}
 	var address registers.Address
 	if _, err := fmt.Sscanf(name+"\n", "%v\n", &address); err == nil && address <= registers.NCOUNT {
@@ -64,6 +74,11 @@ func list(p *console.Printer) {
 		}
 		p.Paragraph(p.Paint(console.Bold, fmt.Sprintf("%-10s", level.String()+"s")), strings.Join(names, ", "))
 	}
+	var names []string
+	for _, a := range registers.AllAssumptions() {
+		names = append(names, a.Name)
+	}
+	p.Paragraph(p.Paint(console.Bold, "assumed   "), strings.Join(names, ", "))
 }
 
 func address(r *registers.Register) string {

@@ -39,6 +39,16 @@ func RulesPage() string {
 	return page.String()
 }
 
+// AssumptionsPage is the generated part of docs/assumptions.md.
+func AssumptionsPage() string {
+	var page strings.Builder
+	page.WriteString("| Name | nmsim assumes |\n|---|---|\n")
+	for _, a := range registers.AllAssumptions() {
+		fmt.Fprintf(&page, "| `%s` | %s |\n", a.Name, a.Text)
+	}
+	return page.String()
+}
+
 // CConstants is the generated part of the C header.
 func CConstants() string {
 	var list strings.Builder

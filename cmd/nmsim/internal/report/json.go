@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"strconv"
 
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
@@ -20,10 +21,15 @@ type head struct {
 	Line    int               `json:"line,omitempty"`
 	Frame   uint64            `json:"frame,omitempty"`
 	Seconds registers.Seconds `json:"seconds,omitempty"`
+	Tick    *uint64           `json:"tick,omitempty"`
 }
 
 func headOf(kind string, at registers.Place) head {
-	return head{kind, at.File, at.Line, at.Frame, at.Time}
+	h := head{Type: kind, File: at.File, Line: at.Line, Frame: at.Frame, Seconds: at.Time}
+	if at.Tick > 0 {
+		h.Tick = new(at.Tick - 1)
+	}
+	return h
 }
 
 // Command encodes what a burst's commands share only once.
@@ -66,8 +72,8 @@ func (f *jsonLines) Failure(at registers.Place, message string) {
 // Finding waits for the summary, when its count is known.
 func (f *jsonLines) Finding(registers.Finding) {}
 
-func (f *jsonLines) Summary(s *Summary) {
-	for _, found := range s.Findings {
+func (f *jsonLines) findings(findings []registers.Finding) {
+	for _, found := range findings {
 		_ = f.p.JSON(struct {
 			head
 			Rule    string `json:"rule"`
@@ -78,9 +84,29 @@ func (f *jsonLines) Summary(s *Summary) {
 			Count   uint64 `json:"count"`
 		}{headOf("finding", found.Place), found.Rule, fmt.Sprint(found.Level), found.Message, checker.Cure(found), found.Clock, found.Count})
 	}
+}
+
+func (f *jsonLines) Summary(s *Summary) {
+	f.findings(s.Findings)
 	_ = f.p.JSON(struct {
 		Type string `json:"type"`
 		*Summary
 		Findings int `json:"findings"`
 	}{"summary", s, len(s.Findings)})
+}
+
+func (f *jsonLines) Error(file string, err error) {
+	_ = f.p.JSON(struct {
+		Type   string `json:"type"`
+		File   string `json:"file"`
+		Passed bool   `json:"passed"`
+		Cause  string `json:"cause"`
+	}{"summary", file, false, err.Error()})
+}
+
+// FailedJSON writes a whole report of a run that did not finish.
+func FailedJSON(w io.Writer, cause error) error {
+	p := console.New(w)
+	To(p, true).Error("nmsim", cause)
+	return p.Flush()
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -54,10 +55,14 @@ func (j *JUnit) Summary(s *Summary) {
 	for _, f := range s.Findings {
 		lines = append(lines, checker.Describe(f))
 	}
-	lines = append(append(lines, s.Remarks...), s.sentence())
+	lines = append(lines, s.Remarks...)
+	if s.Assumed != nil {
+		lines = append(lines, "assumed: "+strings.Join(s.Assumed, ", "))
+	}
+	lines = append(lines, s.sentence())
 	c := testCase{Name: s.File, Output: strings.Join(lines, "\n")}
 	if !s.Passed {
-		c.Failure, c.Output = &problem{lines[0], c.Output}, ""
+		c.Failure, c.Output = &problem{s.Cause, c.Output}, ""
 		j.suite.Failures++
 	}
 	j.add(c)
@@ -85,4 +90,16 @@ func (j *JUnit) Write(w io.Writer) error {
 		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
 	}
 	return err
+}
+
+// FailedJUnit writes a whole report of a run that did not finish.
+func FailedJUnit(w io.Writer, cause error) error {
+	var j JUnit
+	j.Error("nmsim", cause)
+	return j.Write(w)
+}
+
+// IsOurJUnit reports whether a file that begins so is one of these reports.
+func IsOurJUnit(head []byte) bool {
+	return bytes.HasPrefix(head, []byte(xml.Header)) && bytes.Contains(head, []byte(`<testsuite name="nmsim" `))
 }

@@ -32,5 +32,6 @@ func (l *locked) Failure(at registers.Place, message string) {
 	l.do(func() { l.format.Failure(at, message) })
 }
 
-func (l *locked) Finding(f registers.Finding) { l.do(func() { l.format.Finding(f) }) }
-func (l *locked) Summary(s *Summary)          { l.do(func() { l.format.Summary(s) }) }
+func (l *locked) Finding(f registers.Finding)  { l.do(func() { l.format.Finding(f) }) }
+func (l *locked) Summary(s *Summary)           { l.do(func() { l.format.Summary(s) }) }
+func (l *locked) Error(file string, err error) { l.do(func() { l.format.Error(file, err) }) }

@@ -31,6 +31,8 @@ func (f *plain) Command(at registers.Place, e *registers.Event) {
 	heading, where := "line", strconv.Itoa(at.Line)
 	if at.Frame > 0 {
 		heading, where = "frame", strconv.FormatUint(at.Frame, 10)
+	} else if at.Tick > 0 {
+		heading, where = "tick", strconv.FormatUint(at.Tick-1, 10)
 	} else if at.Line == 0 {
 		heading, where = "µs", strconv.FormatFloat(float64(at.Time)*1e6, 'f', 3, 64)
 	}
@@ -102,6 +104,9 @@ func (f *plain) Finding(found registers.Finding) {
 	_ = f.p.Flush()
 }
 
+// Error leaves the message to standard error.
+func (f *plain) Error(string, error) { f.tracing = false }
+
 func (f *plain) Summary(s *Summary) {
 	f.tracing = false
 	if len(s.Registers) > 0 {
@@ -121,11 +126,17 @@ func (f *plain) Summary(s *Summary) {
 			} else if first != "" {
 				span = " at " + first
 			}
+			if found.Subject != "" {
+				span += " (" + found.Subject + ")"
+			}
 			f.p.Printf("%s %s came %d times%s\n", f.p.Paint(levelStyles[found.Level], "repeated:"), found.Rule, found.Count, console.Safe(span))
 		}
 	}
 	for _, remark := range s.Remarks {
 		f.p.Printf("%s %s\n", f.p.Paint(console.Cyan, "remark:"), console.Safe(remark))
+	}
+	if s.Assumed != nil {
+		f.p.Printf("%s %s\n", f.p.Paint(console.Cyan, "assumed:"), strings.Join(s.Assumed, ", "))
 	}
 	verdict := f.p.Paint(console.Green, "ok  ")
 	if !s.Passed {
@@ -153,6 +164,9 @@ func (s *Summary) sentence() string {
 		parts = append(parts, registers.Plural(s.Cycles, "cycle"))
 	}
 	text := fmt.Sprintf("%s, %v on %s at %v", strings.Join(parts, ", "), s.Seconds, s.hardware, s.Frequency)
+	if s.Frequency == 0 {
+		text = fmt.Sprintf("%s on %s", strings.Join(parts, ", "), s.hardware)
+	}
 	if s.Faults != "" {
 		text += ", with " + s.Faults
 	}

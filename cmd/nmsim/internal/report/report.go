@@ -17,6 +17,8 @@ type Format interface {
 	Failure(at registers.Place, message string)
 	Finding(f registers.Finding)
 	Summary(s *Summary)
+	// Error ends a script, capture or program that could not run to its end.
+	Error(file string, err error)
 }
 
 // To gives the format for a printer.
@@ -27,10 +29,22 @@ func To(p *console.Printer, asJSON bool) Format {
 	return &plain{p: p}
 }
 
+// Findings prints findings that belong to no run.
+func Findings(p *console.Printer, asJSON bool, findings []registers.Finding) {
+	if asJSON {
+		(&jsonLines{p: p}).findings(findings)
+		return
+	}
+	for _, f := range findings {
+		(&plain{p: p}).Finding(f)
+	}
+}
+
 // A Summary is the outcome of one script, capture or program.
 type Summary struct {
 	File      string              `json:"file"`
 	Passed    bool                `json:"passed"`
+	Cause     string              `json:"cause,omitempty"` // of a failure
 	Part      string              `json:"part"`
 	Chips     int                 `json:"chips"`
 	Frequency registers.Frequency `json:"hertz"`
@@ -51,15 +65,21 @@ type Summary struct {
 	Registers []Use               `json:"registers,omitempty"`
 	// Remarks say what else the reader should know, such as what was not judged.
 	Remarks []string `json:"remarks,omitempty"`
+	// Assumed names the assumptions that decided something in the run.
+	Assumed []string `json:"assumed,omitempty"`
 	// Status is a program's own exit status.
 	Status *int `json:"status,omitempty"`
 
 	hardware string
 }
 
-// Summarize takes a rig's figures.
-func Summarize(file string, r *rig.Rig) *Summary {
-	c := r.Chip
+// Summarize takes a rig's figures. The assumptions about clock counts are listed only
+// if the run is timed, since no serial link shows them.
+func Summarize(file string, r *rig.Rig, timed bool) *Summary {
+	c, assumed := r.Chip, r.Checker.Assumed()
+	if !timed {
+		assumed &^= registers.TimingAssumptions
+	}
 	s := &Summary{
 		File: file, Part: c.Part().Name, Chips: c.Chips(), Frequency: c.Frequency(), Faults: r.Config.Faults.String(),
 		Commands: c.Commands(), Clocks: c.Clock(), Cycles: r.Pins.Cycles(), Frames: r.Frames(),
@@ -67,6 +87,7 @@ func Summarize(file string, r *rig.Rig) *Summary {
 		LinkSeconds:  registers.Seconds(r.LinkTime().Seconds()),
 		DelaySeconds: registers.Seconds(r.Delayed().Seconds()),
 		Findings:     r.Checker.Findings(),
+		Assumed:      assumed.Names(),
 		hardware:     c.Part().Describe(c.Chips()),
 	}
 	s.Seconds = s.ChipSeconds + s.LinkSeconds + s.DelaySeconds

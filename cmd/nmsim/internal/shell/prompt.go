@@ -85,7 +85,7 @@ func candidates(earlier []string) (words []string) {
 	op := map[string]registers.Op{"read": registers.Read, "poll": registers.Read, "write": registers.Write}[earlier[0]]
 	switch {
 	case earlier[0] == "allow":
-		return checker.RuleNames()
+		return checker.Allowable()
 	case len(earlier) > 1:
 		return others
 	case earlier[0] == "explain":

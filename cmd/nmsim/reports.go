@@ -1,0 +1,95 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
+	"github.com/nmsim/nmsim/cmd/nmsim/internal/report"
+	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
+)
+
+// reportFiles are a run's --junit and --json files. Each holds a failure from the
+// start of the run, so that an older pass cannot outlive a run that is killed.
+type reportFiles struct {
+	junitPath, jsonPath string
+
+	junit               report.JUnit
+	json                *console.Printer
+	junitFile, jsonFile *atomicfile.File
+}
+
+var errUnfinished = errors.New("the run has not finished: it is still going, or it was killed")
+
+func (r *reportFiles) create(f *files) (err error) {
+	if r.junitFile, err = createReport(f, r.junitPath, junitKind, report.FailedJUnit); err != nil {
+		return err
+	}
+	if r.jsonFile, err = createReport(f, r.jsonPath, jsonReportKind, report.FailedJSON); r.jsonFile != nil {
+		r.json = console.New(r.jsonFile)
+	}
+	return err
+}
+
+func createReport(f *files, path string, k kind, failed func(io.Writer, error) error) (*atomicfile.File, error) {
+	file, err := f.createAs(path, k)
+	if file == nil || file.InPlace() {
+		return file, err
+	}
+	return file, atomicfile.Write(path, func(w io.Writer) error { return failed(w, errUnfinished) })
+}
+
+// complete reports whether every report that was asked for could be created.
+func (r *reportFiles) complete() bool {
+	return (r.junitPath == "") == (r.junitFile == nil) && (r.jsonPath == "") == (r.jsonFile == nil)
+}
+
+// commit writes both reports. The JUnit one comes second, and also tells if the other could not be written.
+func (r *reportFiles) commit() (err error) {
+	if r.jsonFile != nil {
+		// The file keeps any error, and names itself in it.
+		_ = r.json.Flush()
+		err = r.jsonFile.Commit()
+	}
+	if r.junitFile == nil {
+		return err
+	}
+	if err != nil {
+		r.junit.Error("nmsim", err)
+	}
+	return errors.Join(err, r.junitFile.Fill(r.junit.Write))
+}
+
+// failNamedReports replaces the older reports that a command line names, after an
+// error that kept the command from writing them. The line may not have parsed, and the
+// report's own flag may be the misspelt one, so this only trusts what the files hold.
+func failNamedReports(args []string, cause error) {
+	if end := slices.Index(args, "--"); end >= 0 {
+		args = args[:end]
+	}
+	for i, arg := range args {
+		flag, path, joined := strings.Cut(arg, "=")
+		if !joined && i+1 < len(args) {
+			path = args[i+1]
+		}
+		name := strings.ToLower(strings.TrimLeft(flag, "-"))
+		if name == flag || min(levenshtein.ComputeDistance(name, "junit"), levenshtein.ComputeDistance(name, "json")) > 2 {
+			continue
+		}
+		var failed func(io.Writer, error) error
+		switch start := head(path); {
+		case atomicfile.IsStandardStream(path):
+		case jsonReportKind.matches(path, start):
+			failed = report.FailedJSON
+		case report.IsOurJUnit(start):
+			failed = report.FailedJUnit
+		}
+		if failed != nil {
+			// The user is told of the cause, which matters more than this.
+			_ = atomicfile.Write(path, func(w io.Writer) error { return failed(w, cause) })
+		}
+	}
+}

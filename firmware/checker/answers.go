@@ -1,0 +1,79 @@
+package checker
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/nmsim/nmsim/registers"
+)
+
+// answers follows the reading of the last vector's answers.
+type answers struct {
+	noneInContext bool // the vector met committed neurons, but none in its context
+	awaitsCAT     bool // an answer is waiting that no Read CAT has taken
+}
+
+// read checks a read in normal mode.
+func (c *Checker) read(e *registers.Event) {
+	switch e.Address {
+	case registers.DIST, registers.CAT:
+		c.readAnswer(e)
+	case registers.NID:
+		c.readIdentifier(e)
+	case registers.NCOUNT:
+		if e.Facts.Has(registers.ChainFull) {
+			c.trip(kind{rule: "full-count"}, "Read NCOUNT gave 0xFFFF: the chain is full, and that is not a count")
+		}
+	case registers.GCR, registers.MINIF, registers.MAXIF:
+		c.readSetting(e)
+	}
+}
+
+func (c *Checker) readAnswer(e *registers.Event) {
+	if c.answers.noneInContext {
+		c.heldContext = c.hold(kind{rule: "empty-context"}, func() string { return c.emptyContext(e) })
+	}
+	c.answers = answers{awaitsCAT: e.Address == registers.DIST && e.Value != registers.Undriven}
+	switch {
+	case e.Components > 0:
+		c.trip(about("answer-without-vector", e), "%v came inside a vector, at index %d: no neuron fires before Write LCOMP", accessOf(e), e.Index)
+	case e.Assumed.Has(registers.CatDropsAnswers):
+		k := about("answer-without-vector", e)
+		k.level = registers.Warning
+		c.trip(k, "%v came after a Write CAT, with no vector since, and gave no answer (assumption %v)", accessOf(e), registers.CatDropsAnswers)
+	case e.Facts.Has(registers.MixedPending):
+		c.heldCategory = c.hold(kind{rule: "cat-before-dist"}, func() string { return lowestNotNearest(e) })
+	case e.Facts.Has(registers.SkippedSelection):
+		c.trip(kind{rule: "answer-skipped"}, "a second Read DIST dropped the answer before it, whose category was never read")
+	}
+	if e.Address == registers.CAT && e.Value != registers.Undriven && e.Value&registers.Degenerated != 0 {
+		c.trip(kind{rule: "degenerated-answer"}, "Read CAT gave 0x%04X: category %d, with the degenerated flag", e.Value, e.Value&registers.CategoryMask)
+	}
+}
+
+func (c *Checker) readIdentifier(e *registers.Event) {
+	switch {
+	case c.answers.awaitsCAT:
+		c.trip(kind{rule: "nid-before-cat"}, "Read NID came before the answer's Read CAT, and gave %d, which is not that neuron's identifier", e.Value)
+	case e.Facts.Has(registers.SharedNID):
+		c.trip(kind{rule: "shared-nid"}, "Read NID gave %d, the AND of the identifiers of several neurons that answered as one", e.Value)
+	}
+}
+
+func (c *Checker) emptyContext(e *registers.Event) string {
+	var inUse []string
+	for _, ncr := range e.Contexts() {
+		inUse = append(inUse, fmt.Sprintf("%d (%s)", ncr, registers.DescribeContext(ncr)))
+	}
+	return fmt.Sprintf("%v had no neuron to ask: the vector was sent under GCR %d (%s), and the neurons have NCR %s",
+		accessOf(e), c.sentUnder.gcr, registers.DescribeContext(c.sentUnder.gcr), strings.Join(inUse, ", "))
+}
+
+func lowestNotNearest(e *registers.Event) string {
+	given, nearest := e.Value&registers.CategoryMask, e.Nearest&registers.CategoryMask
+	luck := ""
+	if given == nearest {
+		luck = ", but only by luck"
+	}
+	return fmt.Sprintf("Read CAT without a Read DIST gave category %d, the lowest that fired; the nearest is %d%s", given, nearest, luck)
+}

@@ -1,0 +1,90 @@
+package checker
+
+import "github.com/nmsim/nmsim/registers"
+
+// forgetting follows what a FORGET takes with it, and what it leaves.
+type forgetting struct {
+	gcr, minif, maxif setting
+	// restored holds the NCRs of the records written since the last FORGET.
+	restored map[uint8]bool
+	// cleared is set by TESTCOMP, and lasts until a FORGET that follows other use of the memory.
+	cleared, usedSinceCleared bool
+}
+
+// A setting is one of the registers that FORGET puts back to its default.
+type setting struct {
+	value   uint16
+	changed bool // the driver wrote another value than the default
+	used    bool // since then, the driver read it back or sent a vector
+	dropped bool // by a FORGET, and the driver has not looked at it since
+}
+
+func (f *forgetting) settingAt(a registers.Address) (s *setting, afterForget uint16) {
+	switch a {
+	case registers.GCR:
+		return &f.gcr, registers.DefaultGCR
+	case registers.MINIF:
+		return &f.minif, registers.DefaultMINIF
+	}
+	return &f.maxif, registers.DefaultMAXIF
+}
+
+func (f *forgetting) writeSetting(e *registers.Event) {
+	s, afterForget := f.settingAt(e.Address)
+	*s = setting{value: e.Value, changed: e.Value != afterForget}
+}
+
+func (f *forgetting) readSetting(e *registers.Event) {
+	s, _ := f.settingAt(e.Address)
+	if s.dropped {
+		*s = setting{}
+	}
+	s.used = true
+}
+
+func (c *Checker) forget() {
+	for _, s := range []*setting{&c.gcr, &c.minif, &c.maxif} {
+		s.dropped = s.changed
+	}
+	c.cleared, c.usedSinceCleared = c.cleared && !c.usedSinceCleared, false
+	c.restored, c.firstFields, c.answers, c.midVector = nil, nil, answers{}, false
+}
+
+// useSettings is for a vector, which depends on GCR at once and on the fields if it is learned.
+func (c *Checker) useSettings() {
+	if c.gcr.dropped {
+		gcr := uint8(c.gcr.value)
+		c.missSetting(registers.GCR, c.restored[gcr] || c.restored != nil && gcr&registers.ContextMask == 0)
+	}
+	for _, s := range []*setting{&c.gcr, &c.minif, &c.maxif} {
+		s.used = s.used || !s.dropped
+	}
+	c.usedSinceCleared = true
+}
+
+// missSetting reports a command that depends on a setting which FORGET dropped.
+// A driver that had used it, and then starts afresh, means to have the default.
+func (c *Checker) missSetting(a registers.Address, restored bool) {
+	s, afterForget := c.settingAt(a)
+	if !s.dropped {
+		return
+	}
+	k, name := kind{rule: "setting-lost", access: access{registers.Write, a}}, a.Name(registers.Write)
+	switch {
+	case restored:
+		c.trip(k, "FORGET put %s back from %d to %d, and the restore did not write it again", name, s.value, afterForget)
+	case !s.used:
+		c.trip(k, "%s was set to %d, but a FORGET put it back to %d before any vector", name, s.value, afterForget)
+	}
+	*s = setting{}
+}
+
+// staleByteRead reports a byte in a save that is left from before the FORGET. Saving
+// the whole of a neuron that learned a short vector is normal, unless the driver meant to clear it.
+func (c *Checker) staleByteRead(e *registers.Event) {
+	k, reason := kind{rule: "stale-byte", access: accessOf(e)}, "which the driver's TESTCOMP did not reach"
+	if !c.cleared {
+		k.level, reason = registers.Note, "beyond what the neuron has learned since"
+	}
+	c.trip(k, "Read COMP of neuron %d gave a byte left from before the FORGET, %s", e.Pointer+1, reason)
+}

@@ -1,0 +1,143 @@
+package checker
+
+import "github.com/nmsim/nmsim/registers"
+
+// A walk is one pass along the chain in Save/Restore mode. It ends at a RESETCHAIN, or with the mode.
+type walk struct {
+	fromStart bool // it began with a RESETCHAIN
+	sawEnd    bool // a Read CAT has gone past the end of the chain
+	wrote     bool
+	// first is the walk's first record, and current the one that no CAT has ended yet.
+	first, current record
+	ended          int          // records
+	endedBy        registers.Op // the last one
+	restored       int          // records that were written with their components
+	// As they stood after the last command.
+	pointer, committed int
+}
+
+// A record is the accesses to one neuron's NCR, COMP, AIF and MINIF.
+type record struct {
+	read, written fieldSet
+	ncr           uint8
+	aif, minif    uint16
+	began         moment
+	beganWith     access
+}
+
+// A fieldSet has a bit for each register's address.
+type fieldSet uint16
+
+func (s fieldSet) has(a registers.Address) bool { return s>>a&1 != 0 }
+
+func (r *record) accessed(op registers.Op) fieldSet {
+	if op == registers.Read {
+		return r.read
+	}
+	return r.written
+}
+
+func (c *Checker) saveRestore(e *registers.Event) {
+	w := &c.walk
+	switch past := e.Facts.Has(registers.PastEnd); {
+	case past && e.Op == registers.Write:
+		c.tripEach(e, about("past-end", e), "%v was lost: the pointer is past the last neuron", accessOf(e))
+	case past && w.sawEnd:
+		c.tripEach(e, about("past-end", e), "%v gave 0xFFFF: Read CAT had already found the end of the chain", accessOf(e))
+	case past && e.Address == registers.CAT:
+		w.sawEnd = true
+	}
+	switch e.Address {
+	case registers.RESETCHAIN:
+		c.endWalk()
+		w.fromStart = true
+	case registers.TESTCAT:
+		c.walk, c.firstFields, c.restored = walk{fromStart: w.fromStart}, nil, nil
+	case registers.NCR, registers.COMP, registers.AIF, registers.MINIF:
+		c.field(e)
+	case registers.CAT:
+		c.endRecord(e)
+	}
+}
+
+func (c *Checker) field(e *registers.Event) {
+	w, r := &c.walk, &c.walk.current
+	if r.read|r.written == 0 {
+		r.began, r.beganWith, r.ncr = c.now(), accessOf(e), registers.DefaultGCR
+	}
+	w.pointer, w.committed = e.Pointer, e.Committed
+	if e.Address == registers.COMP {
+		c.components(e, "one neuron's memory")
+	}
+	if e.Op == registers.Read {
+		r.read |= 1 << e.Address
+		if e.Facts.Has(registers.StaleByte) && e.Pointer < e.Committed {
+			c.staleByteRead(e)
+		}
+		return
+	}
+	r.written, w.wrote, c.usedSinceCleared = r.written|1<<e.Address, true, true
+	switch e.Address {
+	case registers.NCR:
+		r.ncr = uint8(e.Value)
+	case registers.AIF:
+		r.aif = e.Value
+	case registers.MINIF:
+		r.minif = e.Value
+	}
+}
+
+func (c *Checker) endRecord(e *registers.Event) {
+	w, r := &c.walk, &c.walk.current
+	c.lastCategory(e)
+	switch {
+	case e.Op == registers.Read && !w.fromStart && !w.wrote && e.Committed > 0 && r.read&^(1<<registers.NCR) != 0:
+		c.tripAt(r.began, kind{rule: "no-resetchain"}, "%v began behind the %s, at the one that is ready to learn, so none of them was read",
+			r.beganWith, registers.Plural(e.Committed, "committed neuron"))
+	case e.Op == registers.Write && e.Value&registers.CategoryMask != 0 && !e.Facts.Has(registers.PastEnd):
+		c.restoreRecord(e)
+	}
+	if w.ended == 0 {
+		w.first = *r
+	}
+	w.wrote = w.wrote || e.Op == registers.Write
+	w.current, w.ended, w.endedBy = record{ncr: registers.DefaultGCR}, w.ended+1, e.Op
+	w.pointer, w.committed = e.Pointer+1, e.Committed
+}
+
+func (c *Checker) restoreRecord(e *registers.Event) {
+	r := &c.walk.current
+	if e.Pointer >= e.Committed {
+		c.trip(kind{rule: "not-committed", subject: "behind a gap"}, "neuron %d was given category %d, but stays idle: neuron %d before it has category 0",
+			e.Pointer+1, e.Value&registers.CategoryMask, e.Committed+1)
+	}
+	if r.written.has(registers.AIF) && r.written.has(registers.MINIF) && r.aif < r.minif {
+		c.trip(kind{rule: "aif-below-minif"}, "neuron %d was given AIF %d, below its MINIF of %d", e.Pointer+1, r.aif, r.minif)
+	}
+	if r.written.has(registers.COMP) {
+		c.walk.restored++
+	}
+	if c.restored == nil {
+		c.restored = map[uint8]bool{}
+	}
+	c.restored[r.ncr] = true
+}
+
+// endWalk checks what the walk left undone.
+func (c *Checker) endWalk() {
+	w, r := &c.walk, &c.walk.current
+	op, free := w.endedBy, w.pointer >= w.committed
+	trailing, first := r.accessed(op), w.first.accessed(op)
+	switch {
+	// Reading CAT alone is how a driver skips to the neuron that it wants.
+	case w.ended > 0 && trailing != 0 && trailing&first == 0 && (first != 0 || op == registers.Write || free && w.pointer == w.committed && w.fromStart):
+		c.tripAt(r.began, kind{rule: "cat-not-last", subject: op.String()}, "%v came after neuron %d's CAT, which had moved the pointer on, so it reached neuron %d",
+			r.beganWith, w.pointer, w.pointer+1)
+	case free && r.read == 0 && r.written.has(registers.COMP) && r.written.has(registers.AIF):
+		c.tripAt(r.began, kind{rule: "not-committed", subject: "no CAT"}, "neuron %d was given a record with no Write CAT at its end, so it is not committed", w.pointer+1)
+	case w.fromStart && w.restored > 1 && w.restored == w.pointer && !free:
+		c.trip(kind{rule: "restore-without-forget"}, "the restore wrote %s, and left %d of the earlier ones committed behind them",
+			registers.Plural(w.restored, "neuron"), w.committed-w.pointer)
+	}
+	c.walk = walk{}
+}
