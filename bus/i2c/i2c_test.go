@@ -3,6 +3,7 @@ package i2c_test
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"testing"
 
 	"github.com/nmsim/nmsim/bus"
@@ -39,14 +40,85 @@ func TestTransfers(t *testing.T) {
 	}
 }
 
-// Each whole word written, and each word begun in a read, is one command.
+func rules(r *rig.Rig) (found []string) {
+	for _, f := range r.Checker.Findings() {
+		found = append(found, f.Rule)
+	}
+	return found
+}
+
+func TestScansDrawNoFinding(t *testing.T) {
+	for _, board := range bus.Boards() {
+		r, _ := rig.New(rig.Config{Board: board})
+		scan := func() {
+			for _, probe := range [][]byte{nil, {0}} {
+				for address := range uint16(0x78) {
+					if found := r.I2C.Tx(address, nil, probe) == nil; found != (address == i2c.Address && board.Part == registers.CM1K) {
+						t.Errorf("%s: found %v at 0x%X", board.Name, found, address)
+					}
+				}
+			}
+		}
+		scan()
+		if r.Chip.Commands() != 0 {
+			t.Errorf("%s: a scan made %d commands", board.Name, r.Chip.Commands())
+		}
+		if board.Part == registers.CM1K {
+			i2c.NewMaster(r.I2C).Read(registers.MINIF)
+			scan()
+		}
+		if found := rules(r); found != nil {
+			t.Errorf("%s: %v", board.Name, found)
+		}
+	}
+}
+
+func TestEachAddressAndRegisterHasItsOwnFinding(t *testing.T) {
+	r, _ := rig.New(rig.Config{Board: bus.CM1KI2C})
+	for range 2 {
+		_ = r.I2C.Tx(0x25, []byte{6}, nil)
+		_ = r.I2C.Tx(0x26, nil, make([]byte, 2))
+		_ = r.I2C.Tx(i2c.Address, []byte{6, 0}, nil)
+		_ = r.I2C.Tx(i2c.Address, []byte{7, 0}, nil)
+		_ = r.I2C.Tx(i2c.Address, []byte{7}, make([]byte, 1))
+	}
+	if found := rules(r); !slices.Equal(found, []string{"unknown-module", "unknown-module", "i2c-cut", "i2c-cut", "i2c-cut"}) {
+		t.Error(found)
+	}
+}
+
+func TestBusRefusesWhatLinuxDoes(t *testing.T) {
+	r, _ := rig.New(rig.Config{Board: bus.CM1KI2C})
+	for i, err := range []error{
+		r.I2C.SetSpeed(400 * physic.Hertz),
+		r.I2C.SetSpeed(101 * physic.MegaHertz),
+		r.I2C.Tx(0x94, []byte{6}, nil),
+		r.I2C.Tx(i2c.Address, []byte{6}, make([]byte, 8194)),
+		errors.Join(r.I2C.Close(), r.I2C.Tx(i2c.Address, []byte{6}, nil)),
+		r.I2C.Close(),
+	} {
+		if err == nil {
+			t.Errorf("call %d succeeded", i)
+		}
+	}
+	if found := rules(r); r.Frames() != 0 || !slices.Equal(found, slices.Repeat([]string{"bad-transfer"}, 3)) {
+		t.Errorf("%d frames, and %v", r.Frames(), found)
+	}
+	r.I2C.Reopen()
+	if err := r.I2C.Tx(i2c.Address, []byte{6}, nil); err != nil {
+		t.Error(err)
+	}
+}
+
+// Once a register is named, each whole word written, and each word begun in a read, is one command.
 func FuzzTransfers(f *testing.F) {
 	f.Add([]byte{0x0D, 0, 0x10, 0}, []byte{1, 0, 9}, uint8(5))
 	f.Fuzz(func(t *testing.T, a, b []byte, reading uint8) {
 		r, _ := rig.New(rig.Config{Board: bus.CM1KI2C})
+		_ = r.I2C.Send(i2c.Address, []byte{6})
 		words := 0
 		for _, message := range [][]byte{a, b} {
-			if err := r.I2C.Tx(i2c.Address, message, make([]byte, reading)); err != nil {
+			if err := r.I2C.Exchange(i2c.Address, message, make([]byte, reading)); err != nil {
 				t.Fatal(err)
 			}
 			words += (len(message)-1)/2 + (int(reading)+1)/2

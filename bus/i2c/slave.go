@@ -13,8 +13,6 @@ import (
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/registers"
-	"periph.io/x/conn/v3/i2c"
-	"periph.io/x/conn/v3/physic"
 )
 
 // The slave's address, and the bus's two speeds.
@@ -35,16 +33,22 @@ type Slave struct {
 	Absent bool
 	// Link keeps the time that the bits take.
 	Link bus.Link
+	// SkipsEmptyTx makes a Tx with no bytes succeed without a message, as periph.io's
+	// Linux bus does. Otherwise it probes the address.
+	SkipsEmptyTx bool
 
 	part     registers.Part
 	target   registers.Port
 	register registers.Address
 	frames   uint64
+	subjects bus.Subjects
+	periph   periphBus
 
-	acknowledged bool
+	acknowledged  bool
+	registerNamed bool
+	// scanning is set from a probe of another address until a register is next named.
+	scanning bool
 }
-
-var _ i2c.BusCloser = (*Slave)(nil)
 
 // NewSlave makes the slave of the chip behind target. Only a CM1K's answers.
 func NewSlave(part registers.Part, target registers.Port) *Slave {
@@ -62,61 +66,85 @@ func (s *Slave) Acknowledged() bool { return s.acknowledged }
 // A byte is followed by its acknowledge; a message also has a start, and a stop or a repeated start.
 const bitsPerByte, framingBits = 9, 2
 
-func (s *Slave) start(address uint16, bytes int) error {
+// start addresses a message. A probe is one that a bus scan would send.
+func (s *Slave) start(address uint16, bytes int, probe bool) error {
 	s.frames++
 	s.Link.Carry(framingBits + bitsPerByte)
-	switch {
-	case s.Absent:
+	if s.Absent || s.part != registers.CM1K || address != Address {
+		s.unanswered(address, probe)
 		return ErrNoAcknowledge
-	case s.part != registers.CM1K:
-		s.Report.Reportf("unknown-module", "nothing answers on I2C: only the cm1k has a slave (board %s), and this is %s", bus.CM1KI2C.Name, s.part.Name)
-		return ErrNoAcknowledge
-	case address != Address:
-		// An empty message is how a bus is scanned.
-		if bytes > 0 {
-			s.Report.Reportf("unknown-module", "nothing answers at I2C address 0x%02X; the chip is at 0x%02X", address, Address)
-		}
-		return ErrNoAcknowledge
-	case s.Link.Speed() > FastSpeed:
-		s.Report.Reportf("link-too-fast", "I2C runs at %v, and the chip takes at most %v", s.Link.Speed(), FastSpeed)
+	}
+	if s.Link.Speed() > FastSpeed {
+		s.Report.About("I2C").Reportf("link-too-fast", "I2C runs at %v, and the chip takes at most %v", s.Link.Speed(), FastSpeed)
 	}
 	s.acknowledged = true
 	s.Link.Carry(bitsPerByte * bytes)
 	return nil
 }
 
+func (s *Slave) unanswered(address uint16, probe bool) {
+	s.scanning = s.scanning || probe
+	var why string
+	switch {
+	case s.Absent:
+		s.Report.Missed("I2C was used, and the fault no-board has taken the board away")
+		return
+	case s.part != registers.CM1K:
+		why = fmt.Sprintf("nothing answers on I2C: only the cm1k has a slave (board %s), and this is %s", bus.CM1KI2C.Name, s.part.Name)
+	case probe:
+		why = fmt.Sprintf("other I2C addresses were probed, and the chip is at 0x%02X", Address)
+	default:
+		why = fmt.Sprintf("nothing answers at I2C address 0x%02X; the chip is at 0x%02X", address, Address)
+	}
+	s.Report.Missed("%s", why)
+	if !probe {
+		s.subjects.About(s.Report, why).Reportf("unknown-module", "%s", why)
+	}
+}
+
+func (s *Slave) aboutRegister(op registers.Op) registers.Reporter {
+	return s.subjects.About(s.Report, op.String()+" "+s.register.Name(op))
+}
+
 // Send is one message to an address: a register, and then a word for each write.
 func (s *Slave) Send(address uint16, message []byte) error {
-	if err := s.start(address, len(message)); err != nil || len(message) == 0 {
+	if err := s.start(address, len(message), len(message) == 0); err != nil || len(message) == 0 {
 		return err
 	}
-	s.register = registers.Address(message[0])
+	s.register, s.registerNamed, s.scanning = registers.Address(message[0]), true, false
 	words := message[1:]
 	for ; len(words) >= 2; words = words[2:] {
 		s.target.Write(s.register, uint16(words[0])<<8|uint16(words[1]))
 	}
 	if len(words) > 0 {
-		s.Report.Reportf("i2c-cut", "a write to %s ended after a word's first byte, and was lost", s.register.Name(registers.Write))
+		s.aboutRegister(registers.Write).Reportf("i2c-cut", "a write to %s ended after a word's first byte, and was lost", s.register.Name(registers.Write))
 	}
 	return nil
 }
 
 // Receive is one message from an address: a read of the register last named, for each word.
 func (s *Slave) Receive(address uint16, message []byte) error {
-	if err := s.start(address, len(message)); err != nil {
+	// Scanners probe some or all addresses by reading one byte.
+	probe := len(message) <= 1 && (address != Address || s.scanning || !s.registerNamed)
+	if err := s.start(address, len(message), probe); err != nil {
 		return err
+	}
+	if probe && !s.registerNamed {
+		copy(message, []byte{0xFF})
+		return nil
 	}
 	for at := 0; at < len(message); at += 2 {
 		word := s.target.Read(s.register)
-		if copy(message[at:], []byte{byte(word >> 8), byte(word)}) == 1 {
-			s.Report.Reportf("i2c-cut", "a read of %s ended after a word's high byte", s.register.Name(registers.Read))
+		if copy(message[at:], []byte{byte(word >> 8), byte(word)}) == 1 && !probe {
+			s.aboutRegister(registers.Read).Reportf("i2c-cut", "a read of %s ended after a word's high byte", s.register.Name(registers.Read))
 		}
 	}
 	return nil
 }
 
-// Tx sends w and then, after a repeated start, receives r. Either may be empty.
-func (s *Slave) Tx(address uint16, w, r []byte) error {
+// Exchange sends w and then, after a repeated start, receives r. Either may be
+// empty, and if both are it probes the address.
+func (s *Slave) Exchange(address uint16, w, r []byte) error {
 	if len(w) > 0 || len(r) == 0 {
 		if err := s.Send(address, w); err != nil || len(r) == 0 {
 			return err
@@ -125,16 +153,11 @@ func (s *Slave) Tx(address uint16, w, r []byte) error {
 	return s.Receive(address, r)
 }
 
-// SetSpeed changes the bus's clock.
-func (s *Slave) SetSpeed(speed physic.Frequency) error {
-	if speed < physic.Hertz {
-		return fmt.Errorf("i2c: cannot run at %v", speed)
+// SetClock changes the bus's clock.
+func (s *Slave) SetClock(speed registers.Frequency) error {
+	if speed == 0 {
+		return errors.New("i2c: cannot run at 0 Hz")
 	}
-	s.Link.SetSpeed(registers.Frequency(speed / physic.Hertz))
+	s.Link.SetSpeed(speed)
 	return nil
 }
-
-// Close does nothing: the chip keeps its state.
-func (s *Slave) Close() error { return nil }
-
-func (s *Slave) String() string { return "nmsim " + s.part.Name }

@@ -12,20 +12,14 @@
 package spi
 
 import (
-	"encoding/binary"
 	"math"
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/registers"
 )
 
-const (
-	headerBytes = 8
-	writeFlag   = 0x80
-
-	// Version is what a bridge's version register reads.
-	Version = 0x0003
-)
+// Version is what a bridge's version register reads.
+const Version = 0x0003
 
 // The registers of the NeuroShield's FPGA.
 var (
@@ -48,7 +42,7 @@ type Bridge struct {
 
 	frames   uint64
 	selected bool
-	header   [headerBytes]byte
+	header   header
 	received int // bytes of this frame
 	op       registers.Op
 	address  registers.Address
@@ -56,16 +50,17 @@ type Bridge struct {
 	word     uint16         // that is half done
 	burst    [registers.MaxLength]byte
 
-	badMode string
-	limit   registers.Frequency
-	discard []byte // takes MISO for a caller that wants none
+	settings        Settings
+	settingsChecked bool // in this frame, since they last changed
+	subjects        bus.Subjects
+	periph          periphPort
 }
 
 // NewBridge makes a board's bridge. It reaches the chip and the co-processor
 // through target, and pulses G_RESET_ through reset.
 func NewBridge(board bus.Board, target registers.Port, reset func()) *Bridge {
 	b := &Bridge{board: board, target: target, reset: reset}
-	b.Link.SetSpeed(board.SPISpeed)
+	b.Apply(Settings{Bits: 8})
 	return b
 }
 
@@ -78,7 +73,7 @@ func (b *Bridge) Selected() bool { return b.selected }
 // Select lowers chip select, unless it is low.
 func (b *Bridge) Select() {
 	if !b.selected {
-		b.selected, b.received = true, 0
+		b.selected, b.received, b.settingsChecked = true, 0, false
 		b.frames++
 	}
 }
@@ -89,21 +84,41 @@ func (b *Bridge) Deselect() {
 		return
 	}
 	b.selected = false
-	words, announced := (b.received-headerBytes)/2, b.headerField(5)
+	words, announced := (b.received-headerBytes)/2, b.header.words()
 	switch {
 	case b.received == 0:
 	case b.received < headerBytes:
-		b.Report.Reportf("spi-cut", "the frame ended after %d of its header's %d bytes", b.received, headerBytes)
+		b.Report.About("header").Reportf("spi-cut", "the frame ended after %d of its header's %d bytes", b.received, headerBytes)
 	case b.received%2 != 0:
-		b.Report.Reportf("spi-cut", "a frame to %v %s ended inside word %d", b.op, b.address.Name(b.op), words+1)
+		b.aboutFrame("cut").Reportf("spi-cut", "a frame to %v %s ended inside word %d", b.op, b.address.Name(b.op), words+1)
 	case words != announced:
-		level := registers.Warning
-		if (words-announced)%256 == 0 {
-			level = registers.Note
-		}
-		b.Report.ReportAs(level, "spi-length", "a frame to %v %s announced a length of %d and carried %d",
-			b.op, b.address.Name(b.op), announced, words)
+		b.reportLength(announced, words)
 	}
+}
+
+func (b *Bridge) reportLength(announced, carried int) {
+	level, how := registers.Warning, "long"
+	if (carried-announced)%256 == 0 {
+		level = registers.Note
+	}
+	if carried < announced {
+		how = "short"
+	}
+	b.aboutFrame(how).ReportAs(level, "spi-length", "a frame to %v %s announced a length of %d and carried %d",
+		b.op, b.address.Name(b.op), announced, carried)
+}
+
+// aboutFrame tells findings apart by the frame's command, and by how it went wrong.
+func (b *Bridge) aboutFrame(how string) registers.Reporter {
+	return b.subjects.About(b.Report, b.op.String()+" "+b.address.Name(b.op)+" "+how)
+}
+
+// Finish is for when the host has gone. It ends a frame that was left open, and reports it.
+func (b *Bridge) Finish() {
+	if b.selected && b.received > 0 {
+		b.Report.Reportf("spi-left-selected", "chip select was still low at the end, after %d bytes of a frame", b.received)
+	}
+	b.Deselect()
 }
 
 // Frame is Select, Transfer and Deselect.
@@ -115,11 +130,14 @@ func (b *Bridge) Frame(mosi, miso []byte) {
 
 // Transfer clocks mosi out and miso in. They have one length, and may be one slice.
 func (b *Bridge) Transfer(mosi, miso []byte) {
+	if len(mosi) == 0 {
+		return
+	}
 	if !b.selected || b.Absent || b.board.SPISpeed == 0 {
 		b.unanswered(miso)
 		return
 	}
-	if b.received == 0 && len(mosi) > 0 {
+	if !b.settingsChecked {
 		b.checkSettings()
 	}
 	for len(mosi) > 0 {
@@ -152,26 +170,20 @@ func (b *Bridge) Forecast() (bytes int, miso byte) {
 }
 
 func (b *Bridge) unanswered(miso []byte) {
-	if b.board.SPISpeed == 0 && len(miso) > 0 {
-		b.Report.Reportf("unknown-module", "nothing answers on SPI: the %s board has no bridge", b.board.Name)
+	switch {
+	case b.board.SPISpeed == 0:
+		b.Report.Missed("SPI was used, and the %s board has only I2C", b.board.Name)
+		b.Report.About("SPI").Reportf("unknown-module", "nothing answers on SPI: the %s board has no bridge", b.board.Name)
+	case !b.selected:
+		b.Report.Missed("SPI bytes were sent with chip select high")
+		b.Report.Reportf("spi-unselected", "bytes were sent with chip select high, and the board ignored them")
+	default:
+		b.Report.Missed("SPI was used, and the fault no-board has taken the board away")
 	}
 	b.Link.Carry(8 * len(miso))
 	for i := range miso {
 		miso[i] = 0xFF
 	}
-}
-
-func (b *Bridge) checkSettings() {
-	if b.badMode != "" {
-		b.Report.Reportf("spi-mode", "the port is set to %s", b.badMode)
-	}
-	if speed := b.Link.Speed(); speed > b.board.SPISpeed {
-		b.Report.Reportf("link-too-fast", "SPI runs at %v, and the %s takes at most %v", speed, b.board.Name, b.board.SPISpeed)
-	}
-}
-
-func (b *Bridge) headerField(at int) int {
-	return int(b.header[at])<<16 | int(binary.BigEndian.Uint16(b.header[at+1:]))
 }
 
 func (b *Bridge) takeHeader(mosi, miso []byte) int {
@@ -189,7 +201,8 @@ func (b *Bridge) takeHeader(mosi, miso []byte) int {
 func (b *Bridge) takeByte(in byte) (out byte) {
 	first := b.received%2 == 0
 	if b.op == registers.Read {
-		if out = byte(b.word); first {
+		out = byte(b.word)
+		if first {
 			b.word = b.port.Read(b.address)
 			out = byte(b.word >> 8)
 		}
@@ -197,7 +210,8 @@ func (b *Bridge) takeByte(in byte) (out byte) {
 		return out
 	}
 	b.Link.Carry(8)
-	if b.word = b.word<<8 | uint16(in); !first {
+	b.word = b.word<<8 | uint16(in)
+	if !first {
 		b.port.Write(b.address, b.word)
 	}
 	return 0
@@ -220,7 +234,8 @@ func (b *Bridge) takeBurst(mosi, miso []byte) int {
 		}
 	} else {
 		for i := range burst {
-			if burst[i] = mosi[2*i+1]; mosi[2*i] != 0 {
+			burst[i] = mosi[2*i+1]
+			if mosi[2*i] != 0 {
 				burst = burst[:i]
 				break
 			}

@@ -8,8 +8,8 @@ import (
 	"periph.io/x/conn/v3"
 )
 
-// maxWords keeps a frame within the 4096 bytes that Linux's spidev takes by default.
-const maxWords = (4096 - headerBytes) / 2
+// maxWords keeps a frame within what Linux's spidev takes by default.
+const maxWords = (maxMessage - headerBytes) / 2
 
 // A Master is a [registers.Port] over a connection to a bridge, real or simulated.
 type Master struct {

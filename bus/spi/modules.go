@@ -1,10 +1,14 @@
 package spi
 
-import "github.com/nmsim/nmsim/registers"
+import (
+	"fmt"
+
+	"github.com/nmsim/nmsim/registers"
+)
 
 // route decodes a complete header.
 func (b *Bridge) route() {
-	module, offset := registers.Module(b.header[1]&^writeFlag), b.headerField(2)
+	module, offset := b.header.module(), b.header.register()
 	b.op, b.address, b.port = registers.Read, registers.At(module, uint8(offset)), b.target
 	if b.header[1]&writeFlag != 0 {
 		b.op = registers.Write
@@ -17,19 +21,26 @@ func (b *Bridge) route() {
 	case offset > 0xFF:
 		b.routeNowhere(module, offset)
 	case reading && b.address == version:
-		b.port = own{value: Version}
+		b.routeToBridge(own{value: Version}, "its version register")
 	case !reading && !b.board.NoFPGA && b.address == FPGAReset:
-		b.port = own{onWrite: b.reset}
+		b.routeToBridge(own{onWrite: b.reset}, "its reset register")
 	case !reading && module == registers.ModuleLEDs:
-		b.port = own{}
+		b.routeToBridge(own{}, "its LEDs")
 	case module != registers.ModuleChip && module != registers.ModuleCoprocessor:
 		b.routeNowhere(module, offset)
 	}
 }
 
+func (b *Bridge) routeToBridge(register own, name string) {
+	b.port = register
+	b.Report.Missed("SPI frames went to the bridge itself, at %s", name)
+}
+
 func (b *Bridge) routeNowhere(module registers.Module, offset int) {
 	b.port = own{value: registers.Undriven}
-	b.Report.Reportf("unknown-module", "the %s has nothing to %v at module %d, register 0x%02X", b.board.Name, b.op, module, offset)
+	access := fmt.Sprintf("%v at module %d, register 0x%02X", b.op, module, offset)
+	b.Report.Missed("SPI frames went to a module or register that the %s does not have", b.board.Name)
+	b.subjects.About(b.Report, access).Reportf("unknown-module", "the %s has nothing to %s", b.board.Name, access)
 }
 
 // own is a register of the bridge itself, or of nothing.

@@ -15,6 +15,7 @@ import (
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
 	"periph.io/x/conn/v3/conntest"
+	"periph.io/x/conn/v3/gpio"
 	"periph.io/x/conn/v3/physic"
 	periph "periph.io/x/conn/v3/spi"
 )
@@ -55,7 +56,8 @@ func TestMakersDriversGetTheRecordedReplies(t *testing.T) {
 				t.Fatalf("%s, frame %d: got %s, want %s", name, r.Frames(), got, want)
 			}
 		}
-		if r.FinishProgram(); checker.Failed(r.Checker.Findings()) {
+		r.FinishProgram()
+		if checker.Failed(r.Checker.Findings()) {
 			t.Errorf("%s: %+v", name, r.Checker.Findings())
 		}
 	}
@@ -105,6 +107,8 @@ func TestPortSettings(t *testing.T) {
 		{physic.MegaHertz, periph.Mode3, 8, "error spi-mode"},
 		{physic.MegaHertz, periph.LSBFirst, 8, "error spi-mode"},
 		{physic.MegaHertz, periph.Mode0, 16, "error spi-mode"},
+		{physic.MegaHertz, periph.HalfDuplex, 8, "error spi-mode"},
+		{physic.MegaHertz, periph.Mode1 | periph.LSBFirst, 16, "error spi-mode,error spi-mode,error spi-mode"},
 	} {
 		r := board(bus.NeuroShield)
 		conn, err := r.SPI.Connect(c.speed, c.mode, c.bits)
@@ -112,6 +116,129 @@ func TestPortSettings(t *testing.T) {
 		err = errors.Join(err, conn.TxPackets([]periph.Packet{{W: unhex("01 01 000007 000001"), KeepCS: true}, {R: word}}))
 		if err != nil || word[0] != 0x40 || strings.Join(findings(r), ",") != c.finding {
 			t.Errorf("%+v: read %X, with %v and %v", c, word, err, findings(r))
+		}
+	}
+}
+
+var readMAXIF = unhex("01 01 000007 000001 0000")
+
+func TestEveryByteIsJudgedUnderItsOwnSettings(t *testing.T) {
+	for wrong, want := range map[spi.Settings]string{
+		{Bits: 8}:                            "",
+		{Bits: 16}:                           "error spi-mode",
+		{Bits: 8, Speed: 30 * registers.MHz}: "warning link-too-fast",
+		{Bits: 8, Mode: 0x02}:                "error spi-mode",
+		{Bits: 8, Mode: 0x04}:                "error spi-mode",
+		{Bits: 8, Mode: 0x10}:                "error spi-mode",
+		{Bits: 8, Mode: 0x20}:                "error spi-mode",
+		{Bits: 8, Mode: 0x44}:                "warning spi-unselected",
+		{Bits: 8, Mode: 0x80}:                "error spi-mode",
+	} {
+		// The last round sends no byte with the wrong settings.
+		for wrongByte := range len(readMAXIF) + 1 {
+			r := board(bus.NeuroShield)
+			r.SPI.Select()
+			for i := range readMAXIF {
+				r.SPI.Apply(wrong)
+				if i != wrongByte {
+					r.SPI.Apply(spi.Settings{Bits: 8})
+				}
+				r.SPI.Transfer(readMAXIF[i:i+1], []byte{0})
+			}
+			if wrongByte == len(readMAXIF) {
+				want = ""
+			}
+			if got := strings.Join(findings(r), ","); got != want {
+				t.Errorf("%+v at byte %d: %q", wrong, wrongByte, got)
+			}
+		}
+	}
+}
+
+func TestEachMistakeHasItsOwnFinding(t *testing.T) {
+	r := board(bus.NeuroShield)
+	frames := []string{
+		"01", "01 81 000006 000001 00", "01 81 000007 000001 00", "01 01 000007 000001 00",
+		"01 01 000006 000002 0000", "01 01 000007 000002 0000", "01 01 000007 000000 0000",
+		"01 09 000001 000001 0000", "01 0A 000001 000001 0000",
+	}
+	for _, frame := range slices.Repeat(frames, 2) {
+		exchange(r, unhex(frame))
+	}
+	if found := findings(r); len(found) != len(frames) {
+		t.Error(found)
+	}
+	for i := range 10000 {
+		exchange(r, []byte{1, 9, 0, byte(i >> 8), byte(i), 0, 0, 1, 0})
+	}
+	if found := findings(r); len(found) > 70 {
+		t.Errorf("junk gave %d findings", len(found))
+	}
+}
+
+func TestChipSelectMistakes(t *testing.T) {
+	r := board(bus.NeuroShield)
+	r.SPI.Transfer(readMAXIF, make([]byte, 10))
+	r.SPI.Select()
+	r.SPI.Transfer(readMAXIF, make([]byte, 10))
+	r.SPI.Finish()
+	if got := strings.Join(findings(r), ","); got != "error spi-unselected,warning spi-left-selected" {
+		t.Error(got)
+	}
+}
+
+func TestPortRefusesWhatLinuxDoes(t *testing.T) {
+	r := board(bus.NeuroShield)
+	connect := func(speed physic.Frequency, mode periph.Mode, bits int) error {
+		_, err := r.SPI.Connect(speed, mode, bits)
+		return err
+	}
+	for i, err := range []error{
+		connect(0, 0, 8), connect(2000000, 0, 8), connect(2*physic.GigaHertz, 0, 8), r.SPI.LimitSpeed(physic.Hertz),
+		connect(physic.MegaHertz, 0x20, 8), connect(physic.MegaHertz, 0, 0), connect(physic.MegaHertz, 0, 256),
+		errors.Join(connect(physic.MegaHertz, periph.HalfDuplex, 8), connect(physic.MegaHertz, 0, 8)),
+		r.SPI.Tx(make([]byte, 5008), nil), r.SPI.TxPackets([]periph.Packet{{W: make([]byte, 4096)}, {R: []byte{0}}}),
+		r.SPI.Tx(nil, nil), r.SPI.TxPackets([]periph.Packet{{W: []byte{0}, R: []byte{0, 0}}}),
+		r.SPI.TxPackets([]periph.Packet{{W: []byte{0}, R: []byte{0}}}),
+		errors.Join(r.SPI.Close(), r.SPI.Tx(readMAXIF, nil)), r.SPI.Close(),
+	} {
+		if err == nil {
+			t.Errorf("call %d succeeded", i)
+		}
+	}
+	if found := findings(r); r.Frames() != 0 || !slices.Equal(found, slices.Repeat([]string{"error bad-transfer"}, 5)) {
+		t.Errorf("%d frames, and %v", r.Frames(), found)
+	}
+	r.SPI.Reopen()
+	if err := errors.Join(connect(physic.MegaHertz, 0, 8), r.SPI.Tx(readMAXIF, nil)); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestPortOptions(t *testing.T) {
+	header := readMAXIF[:8]
+	for name, c := range map[string]struct {
+		mode    periph.Mode
+		read    func(b *spi.Bridge, word []byte) error
+		high    byte
+		finding string
+	}{
+		"half duplex": {periph.HalfDuplex, func(b *spi.Bridge, word []byte) error { return b.Tx(header, word) }, 0x40, "error spi-mode"},
+		"a packet's word size": {0, func(b *spi.Bridge, word []byte) error {
+			return b.TxPackets([]periph.Packet{{W: header, KeepCS: true}, {R: word, BitsPerWord: 16}})
+		}, 0x40, "error spi-mode"},
+		"NoCS, with the pin": {periph.NoCS, func(b *spi.Bridge, word []byte) error {
+			return errors.Join(b.SelectPin().Out(gpio.Low), b.Tx(header, nil), b.Tx(nil, word), b.SelectPin().Out(gpio.High))
+		}, 0x40, ""},
+		"NoCS, without it": {periph.NoCS, func(b *spi.Bridge, word []byte) error {
+			return b.TxPackets([]periph.Packet{{W: header, KeepCS: true}, {R: word}})
+		}, 0xFF, "error spi-unselected"},
+	} {
+		r, word := board(bus.NeuroShield), make([]byte, 2)
+		_, err := r.SPI.Connect(physic.MegaHertz, c.mode, 8)
+		err = errors.Join(err, c.read(r.SPI, word))
+		if err != nil || word[0] != c.high || strings.Join(findings(r), ",") != c.finding {
+			t.Errorf("%s: read %X, with %v and %v", name, word, err, findings(r))
 		}
 	}
 }
@@ -134,7 +261,8 @@ func FuzzFrames(f *testing.F) {
 			piecewise.SPI.Select()
 			for i := range got {
 				known, forecast := piecewise.SPI.Forecast()
-				if piecewise.SPI.Transfer(got[i:i+1], got[i:i+1]); known > 0 && got[i] != forecast {
+				piecewise.SPI.Transfer(got[i:i+1], got[i:i+1])
+				if known > 0 && got[i] != forecast {
 					t.Fatalf("byte %d of %X was %X, and forecast as %X", i, frame, got[i], forecast)
 				}
 			}

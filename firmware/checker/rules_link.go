@@ -2,7 +2,7 @@ package checker
 
 import "github.com/nmsim/nmsim/registers"
 
-// linkRules are found on SPI and I2C.
+// linkRules are found on SPI and I2C, and in the sketches and clients that drive them.
 var linkRules = []Rule{
 	{
 		Name: "spi-length", Level: registers.Warning,
@@ -24,9 +24,21 @@ var linkRules = []Rule{
 	},
 	{
 		Name: "spi-mode", Level: registers.Error,
-		Cause:     "The SPI port was not in mode 0 with 8-bit words, most significant bit first. A board would read other bytes than were sent.",
-		Cure:      "Set mode 0, 8 bits a word, most significant bit first.",
+		Cause:     "A byte was sent with the SPI port in another setting than mode 0 on four wires, with 8-bit words, the most significant bit first and chip select active low. A board would read other bytes than were sent.",
+		Cure:      "Set mode 0, 8 bits a word, most significant bit first, and no other mode flag.",
 		Otherwise: "spi.mode = 3 in Python, or SPISettings(2000000, MSBFIRST, SPI_MODE3) in a sketch",
+	},
+	{
+		Name: "spi-unselected", Level: registers.Error,
+		Cause:     "Bytes were sent while the board's chip select was high, so it ignored them. In a sketch they count only if they begin as a frame for the chip, since others may be for another device. It is a warning if a Linux program turns the port's chip select off, since its own cannot be checked.",
+		Cure:      "Drive the board's chip select low before each frame, and high after it.",
+		Otherwise: "nmsim_spi_transfer with no nmsim_spi_select before it",
+	},
+	{
+		Name: "spi-left-selected", Level: registers.Warning,
+		Cause:     "The host ended with chip select low, inside a frame. A board would take the next program's first bytes as more words of it.",
+		Cure:      "Raise chip select after the last frame too.",
+		Otherwise: "a sketch whose last frame has no digitalWrite(7, HIGH) after it",
 	},
 	{
 		Name: "link-too-fast", Level: registers.Warning,
@@ -39,5 +51,23 @@ var linkRules = []Rule{
 		Cause:     "A frame went to a module or register that the board does not have, or to another I2C address than 0x4A. Writes are lost, and reads give 0xFFFF or no acknowledge.",
 		Cure:      "Address module 1 in byte 1 of the frame, with bit 7 set for a write; on I2C, use address 0x4A.",
 		Otherwise: "the frame 01 00 00 00 06 00 00 01 00 00, which reads MINIF from module 0",
+	},
+	{
+		Name: "wire-lost", Level: registers.Error,
+		Cause:     "Arduino's Wire dropped bytes of a transfer: it holds 32, and sends them only at endTransmission.",
+		Cure:      "Put at most 32 bytes between beginTransmission and endTransmission, and ask requestFrom for at most 32.",
+		Otherwise: "a sketch that writes COMP and 16 words in one transmission",
+	},
+	{
+		Name: "sketch-unfinished", Level: registers.Error,
+		Cause:     "A sketch stopped short, so the rest of it was not checked: it waited for input that had ended, in setup() or before it had read any. It is a warning if it had read some, and waited in its first loop().",
+		Cure:      "Give the sketch, on standard input, a line for each time that it waits.",
+		Otherwise: "while (!Serial.available()); in setup(), with no input",
+	},
+	{
+		Name: "requests-lost", Level: registers.Error,
+		Cause:     "Requests of a client of serve were not checked, since it was turned away or dropped. It is a warning if some may have been lost, since its connection was reset or it was still sending when the server ended.",
+		Cure:      "Keep to the server's limits, and read every reply before closing, or add 0x80 to the letters to get none.",
+		Otherwise: "a second client of nmsim serve --once",
 	},
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/registers"
-	"periph.io/x/conn/v3/physic"
 )
 
 func (h *handle) register(reg C.int32_t) (registers.Address, error) {
@@ -142,13 +141,13 @@ func nmsim_i2c(chip C.nmsim_chip, address C.int32_t, sent *C.const_byte, send C.
 		if err := errors.Join(badOut, badIn, within("the address", address, 0x7F)); err != nil {
 			return err
 		}
-		return h.I2C.Tx(uint16(address), out, in)
+		return h.I2C.Exchange(uint16(address), out, in)
 	})
 }
 
 //export nmsim_i2c_configure
 func nmsim_i2c_configure(chip C.nmsim_chip, hertz C.uint32_t) C.int32_t {
-	return act(chip, func(h *handle) error { return h.I2C.SetSpeed(physic.Frequency(hertz) * physic.Hertz) })
+	return act(chip, func(h *handle) error { return h.I2C.SetClock(registers.Frequency(hertz)) })
 }
 
 func (h *handle) mapped(address C.uint32_t) (registers.Address, error) {

@@ -23,8 +23,10 @@ func New(t testing.TB, config rig.Config) *rig.Rig {
 	if err != nil {
 		t.Fatalf("nmtest: %v", err)
 	}
+	r.I2C.SkipsEmptyTx = true
 	t.Cleanup(func() {
 		t.Helper()
+		r.SPI.Finish()
 		r.FinishProgram()
 		for _, f := range r.Checker.Findings() {
 			if f.Level == registers.Note {

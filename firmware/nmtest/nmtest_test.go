@@ -21,6 +21,25 @@ type spy struct {
 func (s *spy) Error(args ...any) { s.errors += fmt.Sprint(args...) }
 func (s *spy) Cleanup(f func())  { s.cleanup = f }
 
+func TestEmptyI2CTransferProbesNothing(t *testing.T) {
+	bus := nmtest.I2C(t)
+	if err := bus.Tx(0x11, nil, nil); err != nil || bus.Frames() != 0 {
+		t.Errorf("got %v, after %d frames", err, bus.Frames())
+	}
+	i2c.NewMaster(bus).Read(registers.MINIF)
+}
+
+func TestFrameLeftOpenFailsTheTest(t *testing.T) {
+	s := &spy{TB: t}
+	bridge := nmtest.SPI(s)
+	bridge.Select()
+	bridge.Transfer([]byte{1, 1, 0, 0, 6, 0, 0, 1, 0, 0}, make([]byte, 10))
+	s.cleanup()
+	if !strings.Contains(s.errors, "spi-left-selected") {
+		t.Errorf("got %q", s.errors)
+	}
+}
+
 func TestMistakeFailsTheTest(t *testing.T) {
 	for name, open := range map[string]func(testing.TB, ...string) registers.Port{
 		"direct": nmtest.Port,
