@@ -24,11 +24,13 @@ type serveOptions struct {
 	address      string
 	shared, once bool
 
-	turns   sync.Mutex // over clients coming and going
+	turns   sync.Mutex // guards what follows, as clients come and go
 	clients int
 	run     *boardRun // the first client's chip, or the shared one
 	link    *remote.Link
 	stop    context.CancelFunc
+	// refusals holds the reason for each client that was turned away.
+	refusals []error
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -37,7 +39,8 @@ func (a *app) serveCommand() *cobra.Command {
 		Use:   "serve [flags]",
 		Short: "Offer the board's SPI and I2C links on a socket",
 		Long: `Serve SPI and I2C transfers over TCP or a Unix socket, for emulators and for systems
-without exec. Each client gets a fresh chip, unless --shared. Ctrl-C ends it.
+without exec. Each client gets a fresh chip, unless --shared. Ctrl-C ends it,
+once all that was sent is checked. A connection that sends nothing is no client.
 
 A request is a letter, a 16-bit length (high byte first) and that many bytes. A reply
 is a status (0 for success), a length and bytes. S sends an SPI frame and gets MISO;
@@ -56,19 +59,33 @@ in docs/drivers.md. There is no authentication, so it listens on loopback by def
 	return c
 }
 
-// listen keeps a port without a host on loopback.
-func listen(address string) (net.Listener, error) {
+func listen(address string) (remote.Listener, error) {
+	network, address, err := parseListenAddress(address)
+	if err != nil {
+		return nil, err
+	}
+	if network == "unix" {
+		removeDeadSocket(address)
+	}
+	listener, err := net.Listen(network, address)
+	if err != nil {
+		return nil, err
+	}
+	return listener.(remote.Listener), nil
+}
+
+// parseListenAddress keeps a port without a host on loopback.
+func parseListenAddress(address string) (network, where string, err error) {
 	if _, err := strconv.Atoi(strings.TrimPrefix(address, ":")); err == nil {
-		return net.Listen("tcp", "127.0.0.1:"+strings.TrimPrefix(address, ":"))
+		return "tcp", "127.0.0.1:" + strings.TrimPrefix(address, ":"), nil
 	}
 	if path, named := strings.CutPrefix(address, "unix:"); named || strings.ContainsAny(path, `/\`) || !strings.Contains(path, ":") {
 		if net.ParseIP(path) != nil || path == "localhost" || path == "" {
-			return nil, fmt.Errorf("--listen %s needs a port, as in 127.0.0.1:7500", address)
+			return "", "", fmt.Errorf("--listen %s needs a port, as in 127.0.0.1:7500", address)
 		}
-		removeDeadSocket(path)
-		return net.Listen("unix", path)
+		return "unix", path, nil
 	}
-	return net.Listen("tcp", address)
+	return "tcp", address, nil
 }
 
 // removeDeadSocket clears what a server that was killed left behind.
@@ -76,7 +93,7 @@ func removeDeadSocket(path string) {
 	if info, err := os.Lstat(path); err != nil || info.Mode().Type() != os.ModeSocket {
 		return
 	}
-	// A live server refuses a datagram for its type, and so never counts the probe as a client.
+	// A live server's socket refuses a datagram for its type, and a dead one refuses the connection.
 	if conn, err := net.Dial("unixgram", path); err == nil {
 		_ = conn.Close()
 	} else if errors.Is(err, syscall.ECONNREFUSED) {
@@ -99,7 +116,8 @@ func (o *serveOptions) serve() error {
 	if o.run, err = o.powerOn(); err != nil {
 		return err
 	}
-	if o.link = (&remote.Link{Rig: o.run.Rig}); o.shared {
+	o.link = &remote.Link{Rig: o.run.Rig}
+	if o.shared {
 		o.link.FramePatience = 2 * time.Second
 	}
 
@@ -112,14 +130,40 @@ func (o *serveOptions) serve() error {
 		return err
 	}
 	o.remark("listening on %v", listener.Addr())
-	err = (&remote.Server{Open: o.open}).Serve(ctx, listener)
-	if o.shared || o.clients == 0 {
-		o.report("serve", o.run, nil)
-	}
-	return errors.Join(err, o.endBoard(o.run, 0))
+	err = (&remote.Server{Open: o.open, TurnedAway: o.turnedAway}).Serve(ctx, listener)
+	return errors.Join(err, o.reportAtEnd(), o.endBoard(o.run, 0))
 }
 
-func (o *serveOptions) open() (*remote.Link, func(error), error) {
+// reportAtEnd reports the one chip of --shared and --once. Otherwise each client has had
+// its report, and the server needs its own only if it had none, or turned one away.
+func (o *serveOptions) reportAtEnd() (err error) {
+	name, run := "serve", o.run
+	switch {
+	case o.shared || o.clients == 0:
+	case o.once:
+		name = "client 1"
+	case len(o.refusals) == 0:
+		return nil
+	default:
+		if run, err = o.powerOn(); err != nil {
+			return err
+		}
+	}
+	for _, reason := range o.refusals {
+		run.SPI.Report.Missed("a client was turned away")
+		run.SPI.Report.About(reason.Error()).Reportf("requests-lost", "a client was turned away, since %v", reason)
+	}
+	o.report(name, run, nil)
+	return nil
+}
+
+func (o *serveOptions) turnedAway(reason error) {
+	o.turns.Lock()
+	defer o.turns.Unlock()
+	o.refusals = append(o.refusals, reason)
+}
+
+func (o *serveOptions) open() (*remote.Link, func(), error) {
 	o.turns.Lock()
 	defer o.turns.Unlock()
 	o.clients++
@@ -136,17 +180,14 @@ func (o *serveOptions) open() (*remote.Link, func(error), error) {
 		link = &remote.Link{Rig: run.Rig}
 	}
 	o.log.Info("connected", zap.String("client", name))
-	return link, func(cause error) {
+	return link, func() {
 		o.turns.Lock()
 		defer o.turns.Unlock()
-		if cause != nil {
-			o.remark("%s was dropped: %v", name, cause)
-		}
-		if !o.shared {
-			o.report(name, run, nil)
-		}
-		if o.once && first {
+		switch {
+		case o.once && first:
 			o.stop()
+		case !o.shared:
+			o.report(name, run, nil)
 		}
 	}, nil
 }

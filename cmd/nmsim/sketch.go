@@ -26,7 +26,7 @@ func (a *app) sketchCommand() *cobra.Command {
 		Use:   "sketch [flags] SKETCH.ino",
 		Short: "Build an Arduino sketch, unmodified, and run it against the board",
 		Long: `Build a sketch and its libraries with the host's C++ compiler (c++, or $CXX), and run
-it against the board. Serial is standard input and output, the SD card is a folder,
+it against the board. Serial is standard input and output, the SD card is a directory,
 and millis() is simulated time. A report follows on standard error.
 
 It runs setup(), and then loop() until input has ended and --loops more have run.
@@ -45,8 +45,8 @@ An int has 32 bits here, and 16 on an AVR.`,
 		},
 	}
 	flags := c.Flags()
-	flags.StringArrayVar(&o.builder.Libraries, "library", nil, "a library's `folder`, or a folder of libraries; may be repeated")
-	flags.StringVar(&o.sketch.Card, "sd", "", "the `folder` that is the SD card (default: no card)")
+	flags.StringArrayVar(&o.builder.Libraries, "library", nil, "a library's `directory`, or a directory of libraries; may be repeated")
+	flags.StringVar(&o.sketch.Card, "sd", "", "the `directory` that is the SD card (default: no card)")
 	flags.IntVar(&o.sketch.Loops, "loops", 10, "how often loop() runs after input has ended")
 	flags.DurationVar(&o.sketch.Watchdog, "watchdog", 2*time.Second, "the processor time without traffic or output that counts as a hang")
 	o.addBoardFlags(c)
@@ -58,7 +58,7 @@ func (o *sketchOptions) check() error {
 		return errors.New("--loops is at least 0, and --watchdog at least 200ms")
 	}
 	if info, err := os.Stat(o.sketch.Card); o.sketch.Card != "" && (err != nil || !info.IsDir()) {
-		return fmt.Errorf("--sd %s is not a folder", o.sketch.Card)
+		return fmt.Errorf("--sd %s is not a directory", o.sketch.Card)
 	}
 	return arduino.ErrUnsupported
 }
@@ -70,10 +70,12 @@ func (o *sketchOptions) run(r *rig.Rig) (status int, remarks []string, err error
 	o.files.leaveSignals()
 	defer o.files.discardOnSignal()
 
-	if o.builder.Folder, err = os.MkdirTemp("", "nmsim-sketch-"); err != nil {
+	directory, remove, err := arduino.NewWorkDirectory()
+	if err != nil {
 		return 0, nil, err
 	}
-	defer os.RemoveAll(o.builder.Folder) //nolint:errcheck // it is in the temporary folder
+	defer remove()
+	o.builder.Folder = directory
 	o.builder.Messages, o.sketch.Rig = o.stderr, r
 	began := time.Now()
 	if o.sketch.Program, err = o.builder.Program(ctx); ctx.Err() != nil {
@@ -83,6 +85,7 @@ func (o *sketchOptions) run(r *rig.Rig) (status int, remarks []string, err error
 	}
 	o.log.Info("built", zap.Duration("took", time.Since(began)))
 	ending, err := o.sketch.Run(ctx)
+	remarks = ending.Remarks
 	if ending.Signal != "" {
 		remarks = append(remarks, "the sketch ended with a signal: "+ending.Signal)
 	}

@@ -207,7 +207,7 @@ func (b *Build) invoke(ctx context.Context, args ...string) (output string, err 
 	defer b.mu.Unlock()
 	fmt.Fprint(b.Messages, messages.String())
 	if missing := missingHeader.FindSubmatch(messages.Bytes()); missing != nil {
-		return "", fmt.Errorf("no library has %s; name its folder with --library DIR", missing[1])
+		return "", fmt.Errorf("no library has %s; name its directory with --library DIR", missing[1])
 	}
 	if _, ran := errors.AsType[*exec.ExitError](err); ran {
 		return "", fmt.Errorf("%s does not build", b.Sketch)

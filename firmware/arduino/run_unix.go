@@ -36,13 +36,17 @@ func (s *Sketch) Run(ctx context.Context) (Ending, error) {
 	if err := errors.Join(command.Start(), theirs.Close()); err != nil {
 		return Ending{}, err
 	}
-	// The link only fails when the sketch dies, which its status tells.
-	_ = (&remote.Link{Rig: s.Rig}).Serve(ours)
+	events := &events{rig: s.Rig}
+	(&remote.Link{Rig: s.Rig, Extension: events.take}).Serve(ours)
 	if err := command.Wait(); command.ProcessState == nil {
 		return Ending{}, err
 	}
+	ending := Ending{Status: command.ProcessState.ExitCode(), Remarks: events.remarks}
 	if how := command.ProcessState.Sys().(syscall.WaitStatus); how.Signaled() {
-		return Ending{Status: 128 + int(how.Signal()), Signal: how.Signal().String()}, nil
+		ending.Status, ending.Signal = 128+int(how.Signal()), how.Signal().String()
 	}
-	return Ending{Status: command.ProcessState.ExitCode()}, nil
+	if ending.Status == 0 {
+		events.checkEnded()
+	}
+	return ending, events.writeFailure
 }

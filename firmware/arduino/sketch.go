@@ -10,7 +10,7 @@ import (
 type Sketch struct {
 	Program string
 	Rig     *rig.Rig
-	// Card is the folder that stands for the SD card; empty for none.
+	// Card is the directory that stands for the SD card; empty for none.
 	Card string
 	// Loops is how often loop() runs once no more input can come.
 	Loops int
@@ -22,4 +22,6 @@ type Sketch struct {
 type Ending struct {
 	Status int
 	Signal string // if one ended it
+	// Remarks tell what the sketch did that was not checked, and is no mistake.
+	Remarks []string
 }

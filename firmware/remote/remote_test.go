@@ -18,23 +18,24 @@ func newLink() *remote.Link {
 	return &remote.Link{Rig: r}
 }
 
-// serve gives a way to connect to a server of the test's own, on loopback.
+// serve gives a function that connects to a server of the test's own, on loopback.
 func serve(t *testing.T, shared *remote.Link) func() net.Conn {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		t.Fatal(err)
 	}
-	server := &remote.Server{Open: func() (*remote.Link, func(error), error) {
+	server := &remote.Server{Open: func() (*remote.Link, func(), error) {
 		if shared != nil {
-			return shared, func(error) {}, nil
+			return shared, func() {}, nil
 		}
-		return newLink(), func(error) {}, nil
+		return newLink(), func() {}, nil
 	}}
 	ctx, stop := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() { done <- server.Serve(ctx, listener) }()
 	t.Cleanup(func() {
-		if stop(); <-done != nil {
+		stop()
+		if <-done != nil {
 			t.Error("the server failed")
 		}
 	})
@@ -88,11 +89,12 @@ func TestRequests(t *testing.T) {
 func TestEachClientHasAChipAndTheirNumberIsBounded(t *testing.T) {
 	connect := serve(t, nil)
 	for range remote.MaxConnections {
+		connect() // This one sends nothing, and so takes no place.
 		conn := connect()
 		expect(t, conn, readMINIF, remote.OK, 0, 2)
 		expect(t, conn, writeMINIF, remote.OK)
 	}
-	expect(t, connect(), nil, remote.BadRequest)
+	expect(t, connect(), readMINIF, remote.BadRequest)
 }
 
 func TestSharedChipOutlivesItsClientsAndTheirMistakes(t *testing.T) {
@@ -118,8 +120,9 @@ func FuzzRequests(f *testing.F) {
 			io.Reader
 			io.Writer
 		}{bytes.NewReader(requests), io.Discard}
-		if err := link.Serve(stream); err != nil || link.Rig.SPI.Selected() || link.Rig.Elapsed() < 0 {
-			t.Fatalf("error %v, at time %v", err, link.Rig.Elapsed())
+		link.Serve(stream)
+		if link.Rig.SPI.Selected() || link.Rig.Elapsed() < 0 {
+			t.Fatalf("a frame is left open, or the time is wrong: %v", link.Rig.Elapsed())
 		}
 	})
 }

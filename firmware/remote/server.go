@@ -1,10 +1,12 @@
 package remote
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"sync"
 	"time"
 )
@@ -12,57 +14,81 @@ import (
 // MaxConnections is how many clients a server has at once. It refuses more.
 const MaxConnections = 64
 
-// A Server gives each client of a listener a link.
+// A Server gives each client of a listener a link. A connection becomes a
+// client with its first byte, so one that only probes the port is none.
+// Its functions are called from many goroutines.
 type Server struct {
-	// Open gives a client its link, and a function for when it has gone, with
-	// what ended it if that was not the client. It is called from many goroutines.
-	Open func() (link *Link, closed func(error), err error)
+	// Open gives a client its link, and a function for when it has gone.
+	Open func() (link *Link, closed func(), err error)
+	// TurnedAway is told of each client whose requests were refused, and why. It may be nil.
+	TurnedAway func(reason error)
 }
 
-// Serve runs until ctx ends. It then closes the listener and every connection, and waits for them.
-func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+// A Listener is a TCP or a Unix one.
+type Listener interface {
+	net.Listener
+	SetDeadline(time.Time) error
+}
+
+// Serve runs until ctx ends. It then performs the requests that were already
+// sent, and closes the listener and every connection.
+func (s *Server) Serve(ctx context.Context, listener Listener) error {
 	var clients sync.WaitGroup
 	defer clients.Wait()
+	defer listener.Close() //nolint:errcheck // Nothing was written to it.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	context.AfterFunc(ctx, func() { _ = listener.Close() })
 
 	places := make(chan struct{}, MaxConnections)
-	for {
+	accept := func() error {
 		conn, err := listener.Accept()
-		if ctx.Err() != nil {
-			return nil
-		} else if err != nil {
-			return err
+		if err == nil {
+			clients.Go(func() { s.serveConnection(ctx, newConnection(conn), places) })
 		}
-		select {
-		case places <- struct{}{}:
-			clients.Go(func() {
-				defer func() { <-places }()
-				s.serveClient(ctx, conn)
-			})
-		default:
-			turnAway(conn, fmt.Sprintf("the server has its limit of %d clients", MaxConnections))
-		}
+		return err
 	}
+
+	context.AfterFunc(ctx, func() { _ = listener.SetDeadline(time.Now()) })
+	var err error
+	for err == nil {
+		err = accept()
+	}
+	if !errors.Is(err, os.ErrDeadlineExceeded) {
+		return err
+	}
+	// Clients may have come, sent their requests and gone, and still be in the listener's queue.
+	_ = listener.SetDeadline(time.Now().Add(quiet))
+	for accept() == nil {
+	}
+	return nil
 }
 
-func (s *Server) serveClient(ctx context.Context, conn net.Conn) {
-	link, closed, err := s.Open()
-	if err != nil {
-		turnAway(conn, err.Error())
+func (s *Server) serveConnection(ctx context.Context, c *connection, places chan struct{}) {
+	defer c.close()
+	defer context.AfterFunc(ctx, c.stop)()
+	in := bufio.NewReaderSize(c, 1<<16)
+	if _, err := in.Peek(1); err != nil {
 		return
 	}
-	defer conn.Close() //nolint:errcheck // the client is done with
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	if err = link.Serve(conn); errors.Is(err, net.ErrClosed) {
-		err = nil
+	select {
+	case places <- struct{}{}:
+		defer func() { <-places }()
+	default:
+		s.turnAway(c, fmt.Errorf("the server has its limit of %d clients", MaxConnections))
+		return
 	}
-	closed(err)
+	link, closed, err := s.Open()
+	if err != nil {
+		s.turnAway(c, err)
+		return
+	}
+	link.serve(c, in)
+	closed()
 }
 
-func turnAway(conn net.Conn, reason string) {
-	_ = conn.SetDeadline(time.Now().Add(time.Second))
-	_, _ = conn.Write(append([]byte{BadRequest, byte(len(reason) >> 8), byte(len(reason))}, reason...))
-	_ = conn.Close()
+func (s *Server) turnAway(c *connection, reason error) {
+	if s.TurnedAway != nil {
+		s.TurnedAway(reason)
+	}
+	c.reply(BadRequest, []byte(reason.Error()))
 }

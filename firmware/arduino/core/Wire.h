@@ -23,9 +23,8 @@ public:
     int read() override { return available() ? received[receivedAt++] : -1; }
 
 private:
-    uint8_t request[3 + BUFFER_LENGTH] = {}, received[BUFFER_LENGTH] = {};
-    uint8_t requestSize = 3, receivedAt = 0, receivedSize = 0;
-    int acknowledging = -1;  // the address that last did
+    uint8_t received[BUFFER_LENGTH] = {};
+    uint8_t receivedAt = 0, receivedSize = 0;
 };
 
 extern TwoWire Wire;

@@ -12,6 +12,17 @@ void remark(const char *text);
 // checkpoint ends the sketch, with all its traffic sent, if it was asked to end.
 void checkpoint();
 [[noreturn]] void stop(int status, const char *why);
+// failWrite ends the run as an error, with errno's reason.
+[[noreturn]] void failWrite(const char *what);
+// checkOutput is failWrite for standard output, unless a signal broke the write and is about to end the sketch.
+void checkOutput(bool succeeded);
+// waitInVain ends a sketch that waits for input which has ended.
+[[noreturn]] void waitInVain(bool tookInput);
+
+// What the core tells nmsim besides the board's traffic. events_unix.go gives each one's bytes.
+enum Event { strayBytes = 's', wireLoss = 'w', inputWait = 'i', writeFailure = 'f', ended = 'e' };
+// tell does not count as progress, so a sketch that polls the wrong pin for ever still hangs.
+void tell(Event event, const void *body, size_t size);
 
 // Set by whatever shows that the sketch is getting somewhere.
 extern volatile int progressed;
@@ -28,6 +39,14 @@ uint64_t getNumber(const uint8_t *from, int bytes);
 
 void selectChip(bool selected);
 bool insideFrame();
+// otherSelectPin gives the pin that most likely selects another device now, or -1.
+int otherSelectPin();
+// endStrayBytes tells nmsim of the bytes that were just sent with the board's chip select high.
+void endStrayBytes();
+// dropWireBuffer empties Wire's buffer, and tells nmsim of the bytes that were in it.
+void dropWireBuffer();
+// flushCard writes out every open file, and reports whether all went well.
+bool flushCard();
 // syncSPI sends the bytes that were gathered, so that the time includes them.
 void syncSPI();
 

@@ -78,6 +78,8 @@ uint64_t getNumber(const uint8_t *from, int bytes) {
 
 void post(char kind, const void *body, size_t size) { send(kind | noReply, body, size); }
 
+void tell(Event event, const void *body, size_t size) { enqueue(event | noReply, body, size); }
+
 void ask(char kind, const void *body, size_t size) { send(kind, body, size); }
 
 int answer(void *body, size_t room) {
@@ -101,8 +103,11 @@ void flushLink() {
 }
 
 void closeLink() {
-    selectChip(false);
+    syncSPI();
+    endStrayBytes();
+    dropWireBuffer();
     if (unsentDelay) enqueueDelay(noReply);
+    tell(ended, nullptr, 0);
     flushLink();
 }
 

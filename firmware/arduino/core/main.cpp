@@ -1,4 +1,5 @@
 // The life of a sketch: setup, loops, the watchdog, and the pins.
+#include <errno.h>
 #include <signal.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -23,10 +24,24 @@ void remark(const char *text) {
 
 namespace {
 
-const char *stage = "a global's constructor";
+enum Stage { inConstructors, inSetup, inFirstLoop, inLaterLoop } stage;
+const char *const stageNames[] = {"a global's constructor", "setup()", "loop()", "loop()"};
 const int ticksPerSecond = 10;
+pid_t parent;
+
+// A signal from outside may come in the middle of a request, so it waits for a checkpoint.
+volatile sig_atomic_t pendingSignal;
+
+void reportWriteFailure(const char *what) {
+    char text[400];
+    snprintf(text, sizeof text, "%s: %s", what, strerror(errno));
+    tell(writeFailure, text, strlen(text));
+}
 
 void finish() {
+    errno = EIO;  // in case the write that failed was an earlier one
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !pendingSignal) reportWriteFailure("standard output");
+    if (!flushCard()) reportWriteFailure("the SD card's directory");
     closeLink();
     fflush(nullptr);
 }
@@ -38,25 +53,24 @@ void die(int number) {
     raise(number);
 }
 
-// A signal from outside may come in the middle of a request, so it waits for a checkpoint.
-volatile sig_atomic_t pendingSignal;
-
 void postpone(int number) { pendingSignal = number; }
 
 void watch(int) {
     static long idleTicks;
+    if (getppid() != parent) _exit(1);
     if (pendingSignal && !progressed) die(pendingSignal);
     idleTicks = progressed ? 0 : idleTicks + 1;
     progressed = 0;
     if (idleTicks * 1000 < setting("NMSIM_WATCHDOG_MS") * ticksPerSecond) return;
     char why[160];
-    snprintf(why, sizeof why, "the sketch hangs in %s, as at while (1);, with no traffic or output (--watchdog sets the wait)", stage);
+    snprintf(why, sizeof why, "the sketch hangs in %s, as at while (1);, with no traffic or output (--watchdog sets the wait)", stageNames[stage]);
     stop(1, why);
 }
 
 // This runs before the sketch's own constructors, which may already use the board.
 __attribute__((constructor(101))) void start() {
     setvbuf(stdout, nullptr, _IOLBF, 0);
+    parent = getppid();
     atexit(finish);
     const int deaths[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
     for (int number : deaths) signal(number, die);
@@ -73,6 +87,8 @@ __attribute__((constructor(101))) void start() {
 }
 
 uint8_t levels[256];
+// Each low pin has the number of the write that lowered it, counting from 1.
+uint64_t loweredBy[256], lowerings;
 
 }  // namespace
 
@@ -86,15 +102,44 @@ void stop(int status, const char *why) {
     _exit(status);
 }
 
+void failWrite(const char *what) {
+    reportWriteFailure(what);
+    finish();
+    _exit(1);
+}
+
+void checkOutput(bool succeeded) {
+    if (!succeeded && !pendingSignal) failWrite("standard output");
+}
+
+void waitInVain(bool tookInput) {
+    const uint8_t body[] = {static_cast<uint8_t>(stage), tookInput};
+    tell(inputWait, body, sizeof body);
+    finish();
+    _exit(0);
+}
+
+// A pin that was already low when the board was last selected is no chip select.
+uint64_t boardSelectedBy;
+
+int otherSelectPin() {
+    int latest = 0;
+    for (int pin = 1; pin < 256; pin++) {
+        if (loweredBy[pin] > loweredBy[latest]) latest = pin;
+    }
+    return loweredBy[latest] > boardSelectedBy ? latest : -1;
+}
+
 }  // namespace nmsim
 
 int main() {
-    nmsim::stage = "setup()";
+    nmsim::stage = nmsim::inSetup;
     setup();
-    nmsim::stage = "loop()";
+    nmsim::stage = nmsim::inFirstLoop;
     nmsim::forgetAskingForInput();
     for (long limit = nmsim::setting("NMSIM_LOOPS"), loops = 0; loops < limit; nmsim::progressed = 1) {
         loop();
+        nmsim::stage = nmsim::inLaterLoop;
         if (serialEvent && Serial.available()) serialEvent();
         loops = nmsim::inputMayCome() ? 0 : loops + 1;
         nmsim::checkpoint();
@@ -107,9 +152,14 @@ void pinMode(uint8_t pin, uint8_t mode) {
 }
 
 void digitalWrite(uint8_t pin, uint8_t level) {
-    static const long selectPin = nmsim::setting("NMSIM_SELECT_PIN");
-    nmsim::levels[pin] = level != LOW;
-    if (pin == selectPin) nmsim::selectChip(level == LOW);
+    using namespace nmsim;
+    static const long selectPin = setting("NMSIM_SELECT_PIN");
+    endStrayBytes();
+    levels[pin] = level != LOW;
+    loweredBy[pin] = level == LOW ? ++lowerings : 0;
+    if (pin != selectPin) return;
+    if (level == LOW) boardSelectedBy = lowerings;
+    selectChip(level == LOW);
 }
 
 int digitalRead(uint8_t pin) { return nmsim::levels[pin]; }

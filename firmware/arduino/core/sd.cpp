@@ -1,4 +1,5 @@
 #include <dirent.h>
+#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -47,29 +48,51 @@ String hostPath(const String &path) {
     return host;
 }
 
+// checkHost ends the run if a call failed for a reason of the host's, such as a full disk. A card would not have failed.
+bool checkHost(bool succeeded) {
+    const int cardsToo[] = {ENOENT, ENOTDIR, EISDIR, EEXIST, ENAMETOOLONG};
+    if (succeeded) return true;
+    for (int reason : cardsToo) {
+        if (errno == reason) return false;
+    }
+    failWrite("the SD card's directory");
+}
+
 bool turnTo(File::State *file, bool writing) {
     checkpoint();
     if (!file || !(file->flags & (writing ? O_WRITE : O_READ))) return false;
     if (writing && (file->flags & O_APPEND) && file->position != file->size) file->position = file->size, file->writing = false;
-    if (file->writing != writing) fseek(file->stream, file->position, SEEK_SET);
+    if (file->writing != writing) checkHost(fseek(file->stream, file->position, SEEK_SET) == 0);
     file->writing = writing;
     progressed = 1;
     return true;
 }
 
 }  // namespace
+
+bool flushCard() {
+    for (const File::State &file : openFiles) {
+        if (file.stream && file.writing && (fflush(file.stream) != 0 || ferror(file.stream))) return false;
+    }
+    return true;
+}
+
 }  // namespace nmsim
 
 bool SdFat::begin(uint8_t, uint32_t) {
-    if (!nmsim::card()) nmsim::remark("SD.begin finds no card; --sd FOLDER puts one in");
+    if (!nmsim::card()) nmsim::remark("SD.begin finds no card; --sd DIRECTORY puts one in");
     return nmsim::card();
 }
 
 bool SdFat::exists(const String &path) { return access(nmsim::hostPath(path).c_str(), F_OK) == 0; }
 
-bool SdFat::mkdir(const String &path) { return exists(path) || ::mkdir(nmsim::hostPath(path).c_str(), 0777) == 0; }
+bool SdFat::mkdir(const String &path) { return exists(path) || nmsim::checkHost(::mkdir(nmsim::hostPath(path).c_str(), 0777) == 0); }
 
-bool SdFat::remove(const String &path) { return unlink(nmsim::hostPath(path).c_str()) == 0; }
+bool SdFat::remove(const String &path) {
+    const String host = nmsim::hostPath(path);
+    struct stat info;
+    return stat(host.c_str(), &info) == 0 && S_ISREG(info.st_mode) && nmsim::checkHost(unlink(host.c_str()) == 0);
+}
 
 File SdFat::open(const String &path, int flags) {
     static unsigned opened;
@@ -83,6 +106,7 @@ File SdFat::open(const String &path, int flags) {
         if (slot.stream) continue;
         const uint32_t size = fresh ? 0 : info.st_size;
         slot = {++opened, fopen(host.c_str(), fresh ? "w+b" : writable ? "r+b" : "rb"), flags, 0, size, false};
+        if (writable) nmsim::checkHost(slot.stream != nullptr);
         file.serial = opened;
         if (flags & (O_APPEND | O_AT_END)) file.seek(size);
         break;
@@ -118,18 +142,18 @@ int File::peek() {
 size_t File::write(const void *bytes, size_t count) {
     State *file = state();
     if (!nmsim::turnTo(file, true)) return 0;
-    count = fwrite(bytes, 1, count, file->stream);
+    nmsim::checkHost(fwrite(bytes, 1, count, file->stream) == count);
     file->size = max(file->size, file->position += count);
     return count;
 }
 
 void File::flush() {
-    if (*this && state()->writing && fflush(state()->stream) != 0) nmsim::stop(2, "cannot write to the SD card's folder; is the disk full?");
+    if (*this && state()->writing) nmsim::checkHost(fflush(state()->stream) == 0);
 }
 
 bool File::seek(uint32_t position) {
     if (!*this || position > size()) return false;
-    return fseek(state()->stream, state()->position = position, SEEK_SET) == 0;
+    return nmsim::checkHost(fseek(state()->stream, state()->position = position, SEEK_SET) == 0);
 }
 
 uint32_t File::position() const { return *this ? state()->position : 0; }
@@ -138,5 +162,9 @@ uint32_t File::size() const { return *this ? state()->size : 0; }
 
 void File::close() {
     flush();
-    if (State *file = state()) fclose(file->stream), file->stream = nullptr;
+    State *file = state();
+    if (!file) return;
+    FILE *stream = file->stream;
+    file->stream = nullptr;
+    nmsim::checkHost(fclose(stream) == 0);
 }

@@ -15,11 +15,11 @@ const long pollsWhenEmpty = 3, pollsWhenShort = 1000, pollsAfterTheEnd = 100000;
 
 uint8_t input[4096];
 size_t inputAt, inputSize;
-bool inputEnded, inputAsked, everAsked, inputTaken;
+bool inputEnded, inputAsked, everAsked, inputTaken, everTaken;
 long fruitlessPolls, pollsThisLoop;
 
 void feedLine(bool patient) {
-    fflush(stdout);
+    checkOutput(fflush(stdout) == 0);
     flushLink();
     fruitlessPolls = 0;
     // A terminal may have nothing yet, and the sketch goes on meanwhile. A file or a pipe is waited for, so that a run repeats.
@@ -39,7 +39,7 @@ void feedLine(bool patient) {
 size_t pollInput() {
     checkpoint();
     inputAsked = everAsked = true;
-    if (inputEnded && ++pollsThisLoop > pollsAfterTheEnd) stop(0, "the sketch waits for more input, which has ended");
+    if (inputEnded && ++pollsThisLoop > pollsAfterTheEnd) waitInVain(everTaken);
     if (!inputEnded && ++fruitlessPolls >= (inputAt == inputSize ? pollsWhenEmpty : pollsWhenShort)) feedLine(false);
     return inputSize - inputAt;
 }
@@ -67,7 +67,7 @@ int HardwareSerial::peek() { return nmsim::pollInput() ? nmsim::input[nmsim::inp
 
 int HardwareSerial::read() {
     const int c = peek();
-    if (c >= 0) nmsim::inputAt++, nmsim::fruitlessPolls = 0, nmsim::inputTaken = true, nmsim::progressed = 1;
+    if (c >= 0) nmsim::inputAt++, nmsim::fruitlessPolls = 0, nmsim::inputTaken = nmsim::everTaken = true, nmsim::progressed = 1;
     return c;
 }
 
@@ -75,10 +75,11 @@ void HardwareSerial::awaitInput() {
     if (nmsim::inputAt == nmsim::inputSize) nmsim::feedLine(true);
 }
 
-void HardwareSerial::flush() { fflush(stdout); }
+void HardwareSerial::flush() { nmsim::checkOutput(fflush(stdout) == 0); }
 
 size_t HardwareSerial::write(uint8_t c) {
     nmsim::checkpoint();
     nmsim::progressed = 1;
-    return putchar(c) != EOF;
+    nmsim::checkOutput(putchar(c) != EOF);
+    return 1;
 }

@@ -20,6 +20,11 @@ bool selected, frameOpen, inHeader;
 uint8_t gathered[1024];
 size_t gatheredSize;
 
+// The start of a run of bytes with the board's chip select high is enough to tell whose they are.
+uint8_t strayStart[8];
+size_t straySize;
+bool strayIsAllOnes = true;
+
 void sendGathered(char kind) {
     post(kind, gathered, gatheredSize);
     gatheredSize = 0;
@@ -77,6 +82,15 @@ void selectChip(bool low) {
     selected = low;
 }
 
+void endStrayBytes() {
+    if (straySize == 0) return;
+    const int pin = otherSelectPin();
+    uint8_t body[3 + sizeof strayStart] = {pin >= 0, static_cast<uint8_t>(pin), strayIsAllOnes};
+    memcpy(body + 3, strayStart, straySize);
+    tell(strayBytes, body, 3 + straySize);
+    straySize = 0, strayIsAllOnes = true;
+}
+
 bool insideFrame() { return frameOpen; }
 
 }  // namespace nmsim
@@ -84,9 +98,9 @@ bool insideFrame() { return frameOpen; }
 uint8_t SPIClass::transfer(uint8_t out) {
     using namespace nmsim;
     if (!selected) {
-        static bool told;
-        if (!told) remark("SPI.transfer while the board's chip select pin is not low reads 0xFF; is --board right?");
-        told = true;
+        checkpoint();
+        if (straySize < sizeof strayStart) strayStart[straySize++] = out;
+        strayIsAllOnes &= out == 0xFF;
         return 0xFF;
     }
     configure(settings);

@@ -1,0 +1,169 @@
+package remote_test
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nmsim/nmsim/firmware/remote"
+)
+
+var (
+	spiRead  = request(remote.SPIFrame, 1, 1, 0, 0, 6, 0, 0, 1, 0, 0)
+	spiReply = []byte{0, 0, 0, 0, 0, 0, 0, 0, 0, 2}
+)
+
+// A sharedServer listens at once, and serves one link from start until stop.
+type sharedServer struct {
+	*testing.T
+	link     *remote.Link
+	listener remote.Listener
+	gone     chan struct{} // gets a value as each client leaves
+	stop     func()
+}
+
+func listen(t *testing.T, network string) *sharedServer {
+	address := "127.0.0.1:0"
+	if network == "unix" {
+		address = filepath.Join(t.TempDir(), "s")
+	}
+	listener, err := net.Listen(network, address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &sharedServer{T: t, link: newLink(), listener: listener.(remote.Listener), gone: make(chan struct{}, remote.MaxConnections)}
+}
+
+func (s *sharedServer) start() *sharedServer {
+	server := &remote.Server{Open: func() (*remote.Link, func(), error) { return s.link, func() { s.gone <- struct{}{} }, nil }}
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan error)
+	go func() { done <- server.Serve(ctx, s.listener) }()
+	s.stop = func() {
+		cancel()
+		if err := <-done; err != nil {
+			s.Error(err)
+		}
+	}
+	return s
+}
+
+func (s *sharedServer) send(requests []byte) net.Conn {
+	conn, err := net.Dial(s.listener.Addr().Network(), s.listener.Addr().String())
+	if err == nil {
+		s.Cleanup(func() { _ = conn.Close() })
+		_ = conn.SetDeadline(time.Now().Add(time.Minute))
+		_, err = conn.Write(requests)
+	}
+	if err != nil {
+		s.Fatal(err)
+	}
+	return conn
+}
+
+// stopAndFindings gives each finding as its level and rule.
+func (s *sharedServer) stopAndFindings() string {
+	s.stop()
+	var found []string
+	for _, f := range s.link.Rig.Checker.Findings() {
+		found = append(found, f.Level.String()+" "+f.Rule)
+	}
+	return strings.Join(found, ",")
+}
+
+func (s *sharedServer) stopAndExpect(commands uint64, findings string) {
+	s.Helper()
+	if got := s.stopAndFindings(); got != findings || s.link.Rig.Chip.Commands() != commands {
+		s.Errorf("%d commands and %q, want %d and %q", s.link.Rig.Chip.Commands(), got, commands, findings)
+	}
+}
+
+func TestAllThatWasSentIsChecked(t *testing.T) {
+	const frames = 100000
+	flood := append(bytes.Repeat(spiRead, frames), request(remote.SPIFrame, 1, 1, 0)...)
+	for _, network := range []string{"tcp", "unix"} {
+		t.Run(network+" closes", func(t *testing.T) {
+			s := listen(t, network).start()
+			_ = s.send(flood).Close()
+			<-s.gone
+			s.stopAndExpect(frames, "error spi-cut")
+		})
+		t.Run(network+" stopped", func(t *testing.T) {
+			s := listen(t, network).start()
+			s.send(flood)
+			s.stopAndExpect(frames, "error spi-cut")
+		})
+		t.Run(network+" queued", func(t *testing.T) {
+			s := listen(t, network)
+			for range 20 {
+				_ = s.send(spiRead).Close()
+			}
+			s.start().stopAndExpect(20, "")
+		})
+		t.Run(network+" reads late", func(t *testing.T) {
+			s := listen(t, network).start()
+			conn := s.send(flood)
+			_ = conn.(interface{ CloseWrite() error }).CloseWrite()
+			if replies, err := io.ReadAll(conn); err != nil || len(replies) != len(flood) {
+				t.Errorf("%d bytes of replies, and %v", len(replies), err)
+			}
+			s.stopAndExpect(frames, "error spi-cut")
+		})
+	}
+}
+
+func TestResetConnectionIsReported(t *testing.T) {
+	s := listen(t, "tcp").start()
+	conn := s.send(nil)
+	expect(t, conn, spiRead, remote.OK, spiReply...)
+	_ = conn.(*net.TCPConn).SetLinger(0)
+	_ = conn.Close()
+	<-s.gone
+	s.stopAndExpect(1, "warning requests-lost")
+}
+
+func TestClientThatNeverPausesCannotKeepTheServer(t *testing.T) {
+	s := listen(t, "unix")
+	s.link.Extension = func(byte, []byte) bool { return true }
+	conn := s.start().send(nil)
+	expect(t, conn, spiRead, remote.OK, spiReply...)
+	go func() {
+		filler := request('?'|remote.NoReply, make([]byte, 60000)...)
+		for err := error(nil); err == nil; {
+			_, err = conn.Write(filler)
+		}
+	}()
+	s.stopAndExpect(1, "warning requests-lost")
+}
+
+func TestFrameLeftOpenIsReported(t *testing.T) {
+	open := slices.Concat([]byte{remote.SPIPart}, spiRead[1:])
+	s := listen(t, "unix").start()
+	_ = s.send(open).Close()
+	s.stopAndExpect(1, "warning spi-left-selected")
+
+	s = listen(t, "unix")
+	s.link.FramePatience = time.Millisecond
+	s.start().send(open)
+	<-s.gone
+	s.stopAndExpect(1, "error requests-lost,warning spi-left-selected")
+}
+
+func TestEachClientOfASharedChipKeepsItsSettings(t *testing.T) {
+	s := listen(t, "unix").start()
+	wrong, right := s.send(nil), s.send(nil)
+	expect(t, wrong, request(remote.SPISettings, 0, 0, 0, 0, 3, 8), remote.OK)
+	expect(t, wrong, request(remote.I2CSpeed, 1, 0, 0, 0), remote.OK)
+	expect(t, right, request(remote.SPISettings, 0, 0, 0, 0, 0x40, 8), remote.OK)
+	expect(t, right, request(remote.I2CSpeed, 0, 1, 0, 0), remote.OK)
+	expect(t, right, spiRead, remote.OK, spiReply...)
+	expect(t, wrong, spiRead, remote.OK, spiReply...)
+	expect(t, wrong, readMINIF, remote.OK, 0, 2)
+	s.stopAndExpect(3, "error spi-mode,warning link-too-fast")
+}

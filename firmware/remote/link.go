@@ -1,0 +1,164 @@
+package remote
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/nmsim/nmsim/bus/spi"
+	"github.com/nmsim/nmsim/firmware/rig"
+	"github.com/nmsim/nmsim/registers"
+)
+
+// A Link is a rig that one or more streams use in turn.
+type Link struct {
+	Rig *rig.Rig
+	// FramePatience is how long a client of a [Server] may keep chip select low, and so
+	// keep others waiting. Zero is no limit, for a link that is not shared.
+	FramePatience time.Duration
+	// Extension is offered each request that the protocol lacks, and reports whether it took it. It may be nil.
+	Extension func(kind byte, body []byte) bool
+
+	// turn is held for a request, and for as long as a stream keeps chip select low.
+	turn     sync.Mutex
+	lastUser *session
+}
+
+// A transport carries a session's bytes. It keeps replies until it runs out of
+// requests to read, so that they go out together. A client that no longer takes
+// replies is no failure, since its remaining requests must still be checked.
+type transport interface {
+	io.Reader
+	reply(status byte, body []byte)
+	// setFrame says whether chip select is low, and how long it may stay so.
+	setFrame(open bool, patience time.Duration)
+}
+
+type replyBuffer struct{ replies []byte }
+
+func (b *replyBuffer) reply(status byte, body []byte) {
+	b.replies = append(append(b.replies, status, byte(len(body)>>8), byte(len(body))), body...)
+}
+
+// plainStream is the transport for a peer that reads each reply that it asks for.
+type plainStream struct {
+	stream io.ReadWriter
+	replyBuffer
+}
+
+func (p *plainStream) Read(into []byte) (int, error) {
+	if len(p.replies) > 0 {
+		_, _ = p.stream.Write(p.replies) // See transport for why this is no failure.
+		p.replies = p.replies[:0]
+	}
+	count, err := p.stream.Read(into)
+	if isReset(err) {
+		err = io.EOF
+	}
+	return count, err
+}
+
+func (p *plainStream) setFrame(bool, time.Duration) {}
+
+// Serve performs a stream's requests until it ends. If it ends in a way that
+// may have lost some, the rig's checker is told.
+func (l *Link) Serve(stream io.ReadWriter) {
+	t := &plainStream{stream: stream}
+	l.serve(t, bufio.NewReader(t))
+}
+
+// serve reads requests through in, which buffers t.
+func (l *Link) serve(t transport, in *bufio.Reader) {
+	s := &session{Link: l, transport: t, in: in}
+	var err error
+	for err == nil {
+		err = s.next()
+	}
+	if !s.holding {
+		l.turn.Lock()
+	}
+	defer l.turn.Unlock()
+	s.reportEnd(err)
+	l.Rig.SPI.Finish()
+}
+
+// A session is one stream's use of a link.
+type session struct {
+	*Link
+	transport transport
+	in        *bufio.Reader
+	header    [3]byte
+	body      []byte
+	holding   bool // it has chip select low, and so has the turn
+
+	// These are what it has set, if anything.
+	spiSettings *spi.Settings
+	i2cSpeed    registers.Frequency
+}
+
+func (s *session) next() error {
+	if count, err := io.ReadFull(s.in, s.header[:]); count > 0 && err != nil {
+		return insideRequest(err)
+	} else if err != nil {
+		return err
+	}
+	s.body = append(s.body[:0], make([]byte, binary.BigEndian.Uint16(s.header[1:]))...)
+	if _, err := io.ReadFull(s.in, s.body); err != nil {
+		return insideRequest(err)
+	}
+
+	if !s.holding {
+		s.takeTurn()
+	}
+	status, reply := s.perform(s.header[0]&^NoReply, s.body)
+	if open := s.Rig.SPI.Selected(); open != s.holding {
+		s.holding = open
+		s.transport.setFrame(open, s.FramePatience)
+	}
+	if !s.holding {
+		s.turn.Unlock()
+	}
+	if s.header[0]&NoReply == 0 {
+		s.transport.reply(status, reply)
+	}
+	return nil
+}
+
+// insideRequest turns a client's departure into proof that a request was lost.
+func insideRequest(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, errReset) {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+// takeTurn also restores the session's settings, which another client of a shared link may have changed.
+func (s *session) takeTurn() {
+	s.turn.Lock()
+	if s.lastUser == s {
+		return
+	}
+	s.lastUser = s
+	if s.spiSettings != nil {
+		s.Rig.SPI.Apply(*s.spiSettings)
+	}
+	if s.i2cSpeed != 0 {
+		s.Rig.I2C.Link.SetSpeed(s.i2cSpeed)
+	}
+}
+
+func (s *session) reportEnd(cause error) {
+	report := s.Rig.SPI.Report
+	switch {
+	case errors.Is(cause, io.EOF):
+	case errors.Is(cause, io.ErrUnexpectedEOF):
+		report.About("unfinished request").Reportf("bad-transfer", "the client left in the middle of a request, which was dropped")
+	case errors.Is(cause, errReset), errors.Is(cause, errStillSending):
+		report.About(cause.Error()).ReportAs(registers.Warning, "requests-lost", "%v, so its last requests may not have been checked", cause)
+	default:
+		report.About("dropped").Reportf("requests-lost", "a client was dropped: %v", cause)
+	}
+}
