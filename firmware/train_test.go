@@ -82,3 +82,34 @@ func ExampleDriver() {
 	fmt.Printf("%v %+v\n", status, answers)
 	// Output: uncertain [{Distance:4 Category:55 Degenerated:false} {Distance:12 Category:33 Degenerated:false}]
 }
+
+// distinct is that many examples of three components, each unlike the others.
+type distinct struct{ examples, different int }
+
+func (e distinct) Len() int { return e.examples }
+func (e distinct) At(i int) ([]byte, uint16) {
+	i %= e.different
+	return []byte{byte(i), byte(i >> 8), byte(i >> 16)}, 1
+}
+
+func TestSizingNamesTheShortestChain(t *testing.T) {
+	k := knowledgefile.New()
+	k.MINIF, k.MAXIF = 1, 1
+	pair := registers.Part{Name: "pair", Neurons: 2}
+	for _, c := range []struct {
+		sizing   firmware.Sizing
+		examples firmware.Examples
+		want     firmware.Need
+	}{
+		{firmware.Sizing{Part: registers.NM500, Knowledge: k}, distinct{30000, 18993}, firmware.Need{Neurons: 18993, Exact: true, Room: 18993}},
+		{firmware.Sizing{Part: registers.NM500, Knowledge: k}, distinct{2000, 1152}, firmware.Need{Neurons: 1152, Exact: true, Room: 1152}},
+		{firmware.Sizing{Part: registers.NM500, Knowledge: k, Limit: 100}, distinct{500, 200}, firmware.Need{Neurons: 99, Room: 501}},
+		// The counter-example comes when two neurons would have filled the chain.
+		{firmware.Sizing{Part: pair, Knowledge: knowledgefile.New()}, line{{10, 1}, {100, 2}, {20, firmware.CounterExample}}, firmware.Need{Neurons: 2, Exact: true, Room: 3}},
+	} {
+		c.sizing.GCR = 1
+		if got, err := c.sizing.Measure(c.examples); err != nil || got != c.want {
+			t.Errorf("got %#v, %v; want %#v", got, err, c.want)
+		}
+	}
+}

@@ -39,8 +39,10 @@ func (a *app) classifyCommand() *cobra.Command {
 		Short: "Ask the neurons about each row of a CSV file",
 		Long: `Ask the neurons about each row of a CSV file, and print its status, answer and distance.
 
-Columns are matched by name if the file has a header, and scaled as they were for
-learning. If the rows have labels, it adds the accuracy and a confusion matrix.`,
+Columns are found by the names or the places that they had for learning, and scaled as
+they were then. A row with a value beyond the learned range is marked as clipped, and one
+far outside is never identified. If the rows have labels, it adds the accuracy and a
+confusion matrix.`,
 		Example: `  nmsim classify iris.nmk new.csv
   nmsim classify --summary --knn --k 5 --dominant digits.nmk test.csv
   nmsim classify --second-context 2 iris.nmk new.csv
@@ -59,9 +61,7 @@ learning. If the rows have labels, it adds the accuracy and a confusion matrix.`
 	flags.BoolVar(&o.dyn, "dyn", false, "also give the co-processor's answer, recalled pattern and clocks")
 	flags.BoolVar(&o.onlySummary, "summary", false, "print only the summary, not each row")
 	flags.BoolVar(&o.json, "json", false, "print JSON Lines")
-	o.data.add(c)
-	flags.BoolVar(&o.data.NoLabel, "no-label", false, "the rows have no labels")
-	c.MarkFlagsMutuallyExclusive("label", "no-label")
+	o.data.addForQueries(c)
 	o.hardware.add(c)
 	return c
 }
@@ -74,6 +74,7 @@ type classifier struct {
 	driver    *firmware.Driver
 	gcrs      []uint8            // of the context, and perhaps the second
 	vectors   []*dataset.Vectors // for each of them
+	reaches   []dataset.Reach    // for each of them
 	labels    *dataset.Labels    // nil if the rows have none
 	expected  []uint16           // the category of each label
 }
@@ -85,11 +86,15 @@ type verdict struct {
 	answers  []firmware.Answer // nearest first
 	decision firmware.Answer   // category 0 if unknown
 	settled  bool              // the decision is the second context's
+	clipped  bool              // a value lay beyond the range that the deciding context learned
 	clocks   uint64
 
 	recall   firmware.Recall
 	recalled []byte
 }
+
+// exact reports whether a neuron holds the row itself, and not only what clipping made of it.
+func (v *verdict) exact() bool { return v.decision.Exact() && !v.clipped }
 
 func (v *verdict) best() firmware.Answer {
 	if len(v.answers) == 0 {
@@ -150,7 +155,7 @@ func (o *classifyOptions) prepare(knowledgePath, dataPath string) (*classifier, 
 		if slices.Contains(c.gcrs, gcr) {
 			return nil, fmt.Errorf("the second context is the first, %s; choose that with --context", registers.DescribeContext(gcr))
 		}
-		c.gcrs = append(c.gcrs, gcr)
+		c.gcrs, c.reaches = append(c.gcrs, gcr), append(c.reaches, dataset.ReachOf(k, gcr))
 	}
 	if c.rig, c.driver, err = drive(o.hardware.chainFor(k)); err != nil {
 		return nil, fmt.Errorf("%s: %w", knowledgePath, err)
@@ -215,7 +220,13 @@ func (c *classifier) ask(v *verdict) (err error) {
 	if v.status, v.answers, err = c.driver.TopK(c.vectors[0].At(v.row), c.k, v.answers[:0]); err != nil {
 		return err
 	}
-	if v.decision, v.settled = v.best(), false; c.dominant {
+	excess := c.vectors[0].Excess(v.row)
+	v.status = c.reaches[0].Status(v.status, v.best().Category, excess, c.knn)
+	if v.status == registers.Unknown {
+		v.answers = v.answers[:0]
+	}
+	v.decision, v.settled, v.clipped = v.best(), false, excess > 0
+	if c.dominant {
 		v.decision = firmware.Dominant(v.answers)
 	}
 	if c.dyn {
@@ -237,8 +248,13 @@ func (c *classifier) askSecond(v *verdict) error {
 		return err
 	}
 	status, err := c.driver.Broadcast(c.vectors[1].At(v.row))
-	if v.settled = status == registers.Identified; v.settled {
-		v.decision, err = c.driver.Next()
+	if status == registers.Identified {
+		var answer firmware.Answer
+		answer, err = c.driver.Next()
+		excess := c.vectors[1].Excess(v.row)
+		if c.reaches[1].Status(status, answer.Category, excess, false) == registers.Identified {
+			v.decision, v.settled, v.clipped = answer, true, excess > 0
+		}
 	}
 	return errors.Join(err, c.driver.SetGCR(c.gcrs[0]))
 }

@@ -110,7 +110,8 @@ func (p *plainRows) print(v *verdict) {
 		}
 	}
 	mark(wrong, console.Red, "wrong")
-	mark(v.decision.Exact(), console.Green, "exact")
+	mark(v.exact(), console.Green, "exact")
+	mark(v.clipped, console.Yellow, "clipped")
 	mark(v.decision.Degenerated, console.Yellow, "degenerated")
 	mark(v.settled, console.Cyan, "settled by the second context")
 	if len(v.answers) > 1 {
@@ -164,13 +165,14 @@ func (j *jsonRows) category(category uint16) {
 	j.text(`,"answer":`, j.knowledge.Name(category))
 }
 
-func (j *jsonRows) answer(a firmware.Answer) {
-	if j.category(a.Category); a.Category == 0 {
+func (j *jsonRows) answer(a firmware.Answer, exact bool) {
+	j.category(a.Category)
+	if a.Category == 0 {
 		j.raw(`,"distance":null`)
 	} else {
 		j.number(`,"distance":`, int(a.Distance))
 	}
-	j.flag(`,"exact":`, a.Exact())
+	j.flag(`,"exact":`, exact)
 	j.flag(`,"degenerated":`, a.Degenerated)
 }
 
@@ -179,8 +181,9 @@ func (j *jsonRows) print(v *verdict) {
 	j.number(`{"type":"row","row":`, v.row+1)
 	j.text(`,"status":`, v.status.String())
 	j.raw(",")
-	j.answer(v.decision)
+	j.answer(v.decision, v.exact())
 	j.number(`,"clocks":`, int(v.clocks))
+	j.flag(`,"clipped":`, v.clipped)
 	if j.labels != nil {
 		label, category := j.label(v.row)
 		j.text(`,"label":`, label)
@@ -196,7 +199,7 @@ func (j *jsonRows) print(v *verdict) {
 				j.raw(",")
 			}
 			j.raw("{")
-			j.answer(a)
+			j.answer(a, a.Exact() && j.vectors[0].Excess(v.row) == 0)
 			j.raw("}")
 		}
 		j.raw("]")
@@ -236,7 +239,8 @@ func (c *classifier) eachWithResponses(w io.Writer, visitors []func(*verdict)) e
 	_ = table.Write(cells)
 	err := c.each(append(visitors, func(v *verdict) {
 		for i := range c.k {
-			if cells[i] = "0"; i < len(v.answers) {
+			cells[i] = "0"
+			if i < len(v.answers) {
 				cells[i] = strconv.Itoa(int(v.answers[i].Category))
 			}
 		}

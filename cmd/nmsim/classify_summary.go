@@ -21,7 +21,8 @@ type classifySummary struct {
 	Exact       int    `json:"exact"`
 	Degenerated int    `json:"degenerated"`
 	Settled     int    `json:"settled"`
-	Clipped     int    `json:"clipped"`
+	Clipped     int    `json:"clipped"` // values
+	ClippedRows int    `json:"clipped_rows"`
 	*score             // nil without labels
 	chipTime
 	PerSecond float64     `json:"recognitions_per_second"`
@@ -66,7 +67,8 @@ func newTally(c *classifier) *tally {
 		t.summary.Dyn = &dynSummary{}
 	}
 	if c.labels != nil {
-		if t.summary.score = (&score{}); c.dyn {
+		t.summary.score = &score{}
+		if c.dyn {
 			t.summary.Dyn.Correct = new(int)
 		}
 	}
@@ -89,8 +91,9 @@ func (t *tally) add(v *verdict) {
 	countIf(&s.Identified, v.status == registers.Identified)
 	countIf(&s.Uncertain, v.status == registers.Uncertain)
 	countIf(&s.Unknown, v.status == registers.Unknown)
-	countIf(&s.Exact, v.decision.Exact())
+	countIf(&s.Exact, v.exact())
 	countIf(&s.Degenerated, v.decision.Degenerated)
+	countIf(&s.ClippedRows, v.clipped)
 	countIf(&s.Settled, v.settled)
 	if t.dyn {
 		s.Dyn.Clocks += uint64(v.recall.Clocks)
@@ -204,6 +207,9 @@ func (t *tally) printCounts() {
 	s := &t.summary
 	t.out.Printf("%s: %d identified, %d uncertain, %d unknown; %d exact, %d degenerated\n",
 		registers.Plural(s.Rows, "row"), s.Identified, s.Uncertain, s.Unknown, s.Exact, s.Degenerated)
+	if s.ClippedRows > 0 {
+		t.out.Printf("%s clipped to the learned range\n", registers.Plural(s.ClippedRows, "row"))
+	}
 	if len(t.gcrs) > 1 {
 		t.out.Printf("%d of the uncertain settled by %s\n", s.Settled, registers.DescribeContext(t.gcrs[1]))
 	}

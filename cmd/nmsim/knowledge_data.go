@@ -24,7 +24,7 @@ type dataFlags struct {
 
 func (d *dataFlags) add(c *cobra.Command) {
 	flags := c.Flags()
-	flags.StringVar(&d.Label, "label", "", "the `column` of labels, by name or number (default: the last)")
+	flags.StringVar(&d.Label, "label", "", "the `column` of labels, by name or number (default: the one learned before, or the last)")
 	flags.StringSliceVar(&d.Features, "features", nil, "the `columns` of the features, in order (default: those learned before, or all others)")
 	flags.StringSliceVar(&d.Ignore, "ignore", nil, "`columns` to leave out, such as an ID")
 	flags.BoolVar(&d.Header, "header", false, "the first row names the columns, though it has numbers")
@@ -34,7 +34,14 @@ func (d *dataFlags) add(c *cobra.Command) {
 	parsedFlag(c, &d.Decimal, "decimal", "the decimal `mark`, where the numbers leave it open: point or comma", func(text string) (byte, error) {
 		return registers.Choose("decimal mark", text, []byte{'.', ','}, func(mark byte) string { return marks[mark] })
 	}, "point", "comma")
-	flags.BoolVar(&d.exactLabels, "exact-labels", false, "keep apart labels that differ only in letter case or the like")
+	flags.BoolVar(&d.exactLabels, "exact-labels", false, "take every label as it is written, such as NA, or Red beside red")
+}
+
+// addForQueries is add for a file that need not have labels.
+func (d *dataFlags) addForQueries(c *cobra.Command) {
+	d.add(c)
+	c.Flags().BoolVar(&d.NoLabel, "no-label", false, "the rows have no labels")
+	c.MarkFlagsMutuallyExclusive("label", "no-label")
 }
 
 // readData has read choose the columns of a CSV file and read them. It checks
@@ -54,7 +61,7 @@ func (a *app) readData(path string, flags *dataFlags, k *knowledgefile.Knowledge
 	}
 	labels, err := read(table)
 	if err == nil && labels != nil && !flags.exactLabels {
-		err = labels.CheckSpelling(k)
+		err = labels.Check(k)
 	}
 	if err != nil {
 		return nil, err

@@ -35,6 +35,7 @@ func (a *app) learnCommand() *cobra.Command {
 		Use:   "learn [flags] DATA.csv -o FILE.nmk",
 		Short: "Teach the neurons from a CSV file",
 		Long: `Teach the neurons from a CSV file: a row an example, with its label in the last column.
+Where the header, the labels' column or a number is in doubt, it stops and names the flag that settles it.
 
 If every value is a whole number from 0 to 255, they go in as they are. Otherwise
 each feature is scaled to that range, and the scaling is kept with the neurons.
@@ -58,6 +59,7 @@ The rows are taught in order, and again until a pass changes no neuron.`,
 	flags.BoolVar(&o.storeAll, "store-all", false, "store every row in a neuron of its own, for classify --knn")
 	c.MarkFlagsMutuallyExclusive("store-all", "counter-example")
 	flags.StringVar(&o.curve, "curve", "", "draw the learning curve to a PNG or SVG `file`")
+	c.MarkFlagsMutuallyExclusive("store-all", "curve")
 	o.data.add(c)
 	o.hardware.add(c)
 	wordSizeFlag(c, &o.wordSize)
@@ -98,9 +100,12 @@ func (o *learnOptions) run(path string) (err error) {
 		return err
 	}
 	var curve figures.Curve
-	learned, summary, err := o.teach(l, l.config, "learning", &curve)
+	learned, summary, err := o.teach(l, &curve)
 	if err != nil {
 		return o.explain(err, path, l)
+	}
+	if summary.Neurons == 0 {
+		return fmt.Errorf("%s: every row is a counter-example, so no neuron was learned", path)
 	}
 	if out == nil {
 		o.remark("nothing was saved; name a file with -o")
@@ -126,12 +131,16 @@ func (a *app) createPlot(path string) (*atomicfile.File, error) {
 // prepare reads the examples, and adds their description and the settings to k.
 func (o *learnOptions) prepare(path string, k *knowledgefile.Knowledge) (*lesson, error) {
 	l := &lesson{config: o.hardware.chainFor(k), gcr: o.context.gcr(k)}
+	loaded := k.Description
 	k.MINIF, k.MAXIF = cmp.Or(uint16(o.minif), k.MINIF), cmp.Or(uint16(o.maxif), k.MAXIF)
 	if k.MINIF < 1 || k.MINIF > k.MAXIF {
 		return nil, fmt.Errorf("MINIF is %d and MAXIF is %d; --minif must be from 1 to --maxif", k.MINIF, k.MAXIF)
 	}
 	if len(k.Records) == 0 {
 		k.GCR = l.gcr
+	} else {
+		o.remarkChange("MINIF", loaded.MINIF, k.MINIF)
+		o.remarkChange("MAXIF", loaded.MAXIF, k.MAXIF)
 	}
 	labels, err := o.readData(path, &o.data, k, func(t *dataset.Table) (*dataset.Labels, error) {
 		label, err := t.LabelToLearn(o.data.Choice, k.Context(l.gcr))
@@ -141,7 +150,14 @@ func (o *learnOptions) prepare(path string, k *knowledgefile.Knowledge) (*lesson
 		if l.Vectors, err = t.Features(o.data.Choice, label, k, l.gcr, l.config.Part); err != nil {
 			return nil, err
 		}
-		return t.Read(label, l.Vectors)
+		labels, err := t.Read(label, l.Vectors)
+		if err != nil {
+			return nil, err
+		}
+		if err := t.CheckLearnable(l.Vectors); err != nil {
+			return nil, err
+		}
+		return labels, labels.NameCounterExamples(k, o.counter)
 	})
 	if err != nil {
 		return nil, err
@@ -151,11 +167,16 @@ func (o *learnOptions) prepare(path string, k *knowledgefile.Knowledge) (*lesson
 	} else {
 		k.Contexts = append(k.Contexts, l.Vectors.Context)
 	}
-	if err := labels.NameCounterExamples(k, o.counter); err != nil {
-		return nil, err
-	}
 	l.Categories, err = labels.Assign(k)
 	return l, err
+}
+
+// remarkChange passes on the warning in section 4.1.2 of General Vision's RBF manual.
+func (o *learnOptions) remarkChange(register string, loaded, now uint16) {
+	if now != loaded {
+		o.remark("%s changes from %d to %d for new neurons only; those of %s keep their fields, which can make the knowledge inconsistent, so learning all the rows afresh is safer",
+			register, loaded, now, o.load)
+	}
 }
 
 type learnSummary struct {
@@ -175,8 +196,23 @@ type learnSummary struct {
 	chipTime
 }
 
+// progress gives what shows each step on a bar, and what clears that bar.
+func (o *learnOptions) progress(what string, l *lesson) (show func(firmware.Step), finish func()) {
+	bar := console.Progress(o.stderr, what, int64(l.Len()))
+	show = func(step firmware.Step) {
+		if step.Example == 0 {
+			bar.Describe(fmt.Sprintf("%s, pass %d", what, step.Pass))
+		}
+		if step.Example%progressStride == 0 {
+			_ = bar.Set(step.Example)
+		}
+	}
+	return show, func() { _ = bar.Finish() }
+}
+
 // teach builds a chain, teaches it, and reads its knowledge back.
-func (o *learnOptions) teach(l *lesson, config rig.Config, what string, curve *figures.Curve) (*knowledgefile.Knowledge, *learnSummary, error) {
+func (o *learnOptions) teach(l *lesson, curve *figures.Curve) (*knowledgefile.Knowledge, *learnSummary, error) {
+	config := l.config
 	r, driver, err := drive(config)
 	if err != nil {
 		return nil, nil, err
@@ -184,15 +220,10 @@ func (o *learnOptions) teach(l *lesson, config rig.Config, what string, curve *f
 	if err := driver.SetGCR(l.gcr); err != nil {
 		return nil, nil, err
 	}
-	bar := console.Progress(o.stderr, what, int64(l.Len()))
-	defer bar.Finish() //nolint:errcheck // only a display
+	progress, finish := o.progress("learning", l)
+	defer finish()
 	watch := func(step firmware.Step) {
-		if step.Example == 0 {
-			bar.Describe(fmt.Sprintf("%s, pass %d", what, step.Pass))
-		}
-		if step.Example%progressStride == 0 {
-			_ = bar.Set(step.Example)
-		}
+		progress(step)
 		if o.curve != "" {
 			curve.Step(step)
 		}
@@ -229,48 +260,29 @@ func (o *learnOptions) teach(l *lesson, config rig.Config, what string, curve *f
 
 // explain says how long a chain would do, if this one was too short.
 func (o *learnOptions) explain(err error, path string, l *lesson) error {
-	part := l.config.Part
-	need, known := errors.AsType[*knowledgefile.CapacityError](err)
-	if !known && !errors.Is(err, firmware.ErrChainFull) {
+	if _, tooShort := errors.AsType[*knowledgefile.CapacityError](err); !tooShort && !errors.Is(err, firmware.ErrChainFull) {
 		return err
 	}
-	if !known {
-		var amount string
-		need = &knowledgefile.CapacityError{Part: part, Size: l.config.Chips * part.Neurons}
-		if need.Needed, amount, err = o.estimate(l); err != nil {
+	k, part := l.config.Knowledge, l.config.Part
+	stored := len(k.Records) + l.Len()
+	need := firmware.Need{Neurons: stored, Room: stored, Exact: true}
+	if !o.storeAll {
+		progress, finish := o.progress("sizing the chain", l)
+		defer finish()
+		sizing := firmware.Sizing{Part: part, Knowledge: k, GCR: l.gcr, MaxPasses: o.passes, Watch: progress}
+		if need, err = sizing.Measure(l); err != nil {
 			return err
 		}
-		err = fmt.Errorf("the chain of %d neurons is full, and these examples need %s: %s", need.Size, amount, need.Advice())
 	}
-	if need.Chips() > 0 {
-		return fmt.Errorf("%s: %w (--chips %d)", path, err, need.Chips())
+	capacity := &knowledgefile.CapacityError{Part: part, Needed: need.Room}
+	advice := capacity.Advice()
+	if capacity.Chips() > 0 {
+		advice += fmt.Sprintf(" (--chips %d)", capacity.Chips())
 	}
-	return fmt.Errorf("%s: %w", path, err)
-}
-
-// estimate finds how many neurons would do by learning again on a longer chain.
-// That is kept short enough to answer soon; beyond it, a row takes at most one neuron.
-func (o *learnOptions) estimate(l *lesson) (neurons int, amount string, err error) {
-	const extraNeurons = 1 << 14
-	trial := l.config
-	// All parts learn alike, and this one chains.
-	trial.Part = registers.CM1K
-	trial.Chips = min(trial.Part.MaxChips(), (l.config.Chips*l.config.Part.Neurons+extraNeurons)/trial.Part.Neurons)
-	_, summary, err := o.teach(l, trial, "sizing the chain", &figures.Curve{})
-	switch {
-	case errors.Is(err, firmware.ErrChainFull):
-		neurons = len(trial.Knowledge.Records) + l.Len()
-		amount = fmt.Sprintf("over %d and at most %d", trial.Chips*trial.Part.Neurons-1, neurons)
-	case err != nil:
-		return 0, "", err
-	default:
-		neurons = summary.Neurons
-		amount = fmt.Sprint(neurons)
+	if !need.Exact {
+		advice = "fewer may do, but going by the number of rows, " + advice
 	}
-	if neurons%l.config.Part.Neurons == 0 {
-		amount += ", and one to spare, since a full chain shrinks no field"
-	}
-	return neurons + 1, amount, nil
+	return fmt.Errorf("%s: the chain of %d neurons is full, and these examples need %v: %s", path, l.config.Chips*part.Neurons, need, advice)
 }
 
 func (o *learnOptions) report(s *learnSummary) error {

@@ -60,7 +60,7 @@ is a plane through the space: the others stay at the neurons' mean, or at --at.`
 		c.MarkFlagsMutuallyExclusive("tiles", flag)
 	}
 	o.context.add(c)
-	o.data.add(c)
+	o.data.addForQueries(c)
 	return c
 }
 
@@ -179,8 +179,9 @@ func (o *plotOptions) choosePlane(s *figures.Space) (err error) {
 	default:
 		return errors.New("--x and --y name the same feature")
 	}
-	var neurons int
-	if s.Through, neurons = meanMemory(s.Knowledge, context); neurons > figures.MostMarks {
+	mean, neurons := meanMemory(s.Knowledge, context)
+	s.Through = mean
+	if neurons > figures.MostMarks {
 		o.remark("the zones are those of all %d neurons, and the first %d are marked", neurons, figures.MostMarks)
 	}
 	for _, setting := range o.at {
@@ -204,17 +205,23 @@ func (o *plotOptions) hold(s *figures.Space, setting string) error {
 	if feature == s.X || feature == s.Y {
 		return errors.New("that feature is on an axis")
 	}
-	scale, clipped := s.Context.Range(feature), false
-	if s.Through[feature], clipped = scale.Component(value); clipped {
+	scale := s.Context.Range(feature)
+	component, clipped := scale.Component(value)
+	if clipped {
 		return fmt.Errorf("the feature runs from %v to %v", scale.Min, scale.Max)
 	}
+	s.Through[feature] = component
 	return nil
 }
 
 // findFeature takes a name, or a number from 1, and gives the feature from 0. No text is the first.
 func findFeature(context *knowledgefile.Context, text string) (int, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return 0, nil
+	}
+	if feature := slices.Index(context.Features, text); feature >= 0 {
+		return feature, nil
 	}
 	if feature := slices.IndexFunc(context.Features, func(name string) bool { return strings.EqualFold(name, text) }); feature >= 0 {
 		return feature, nil

@@ -22,11 +22,6 @@ type Choice struct {
 	Ignore   []string
 }
 
-// nameKey is what two spellings of a column's name share.
-func nameKey(name string) string {
-	return strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(name))), " ")
-}
-
 // named gives the columns with a name: as it is spelt if there are any, and else in any letter case.
 func (t *Table) named(name string) (columns []int) {
 	for _, key := range []func(string) string{norm.NFC.String, nameKey} {
@@ -65,6 +60,8 @@ func (t *Table) find(text string) (int, error) {
 		return number - 1, nil
 	case t.header == nil:
 		return 0, t.errorf("it has no header, so give column %s by its number", quote(text))
+	case err == nil && number >= 1 && number <= t.width && !slices.Contains(t.named(text), number-1):
+		t.notef("%s is taken for a column's name, not its number", text)
 	}
 	return t.findName(text)
 }
@@ -72,18 +69,23 @@ func (t *Table) find(text string) (int, error) {
 func findEach(texts []string, find func(string) (int, error)) ([]int, error) {
 	columns := make([]int, len(texts))
 	for i, text := range texts {
-		var err error
-		if columns[i], err = find(text); err != nil {
+		column, err := find(text)
+		if err != nil {
 			return nil, err
 		}
+		columns[i] = column
 	}
 	return columns, nil
+}
+
+func without(columns []int, unwanted ...int) []int {
+	return slices.DeleteFunc(slices.Clone(columns), func(column int) bool { return slices.Contains(unwanted, column) })
 }
 
 // offered gives the columns that the user has not said to ignore.
 func (t *Table) offered(c Choice) ([]int, error) {
 	ignored, err := findEach(c.Ignore, t.find)
-	columns := slices.DeleteFunc(slices.Clone(t.columns), func(column int) bool { return slices.Contains(ignored, column) })
+	columns := without(t.columns, ignored...)
 	if err == nil && len(columns) == 0 {
 		err = t.errorf("no column is left to read")
 	}
@@ -129,11 +131,12 @@ func (t *Table) Features(c Choice, label int, k *knowledgefile.Knowledge, ncr ui
 	v.Context.Features = t.names(v.columns)
 	switch length := VectorLength(k, ncr); {
 	case !taught:
-		v.rule = fit
+		v.rule, v.Context.Recipe = fit, t.recipe(v.columns, label)
 	case learned != nil && length == len(v.columns):
 		v.rule, v.Context = reuse, *learned
-	case learned == nil && (length <= len(v.columns) || len(c.Features) > 0):
-		v.rule = bytesOnly
+	// Neurons do not show the zeros at the end of their vectors, so the table may be wider by those.
+	case learned == nil && (len(c.Features) > 0 || length == len(v.columns) || length < len(v.columns) && t.mostlyZero(v.columns[len(v.columns)-1])):
+		v.rule, v.Context.Recipe = bytesOnly, t.recipe(v.columns, label)
 	default:
 		return nil, t.errorf("it has %d features, and the neurons of %s hold %d; choose the columns with --features and --label",
 			len(v.columns), registers.DescribeContext(ncr), length)
@@ -149,13 +152,31 @@ func (t *Table) featureColumns(c Choice, label int, learned *knowledgefile.Conte
 		return findEach(learned.Features, t.findName)
 	}
 	columns, err := t.offered(c)
-	columns = slices.DeleteFunc(columns, func(column int) bool { return column == label })
+	if err != nil {
+		return nil, err
+	}
+	columns = without(columns, label)
+	if learned != nil {
+		return t.featuresByPlace(c, label, columns, learned)
+	}
 	for _, column := range columns {
-		if t.countsRows(column) {
+		switch {
+		case suggestsIdentifiers(t.Name(column)), t.header != nil && column == 0 && t.Name(column) == "":
+			return nil, t.errorf("%s may only identify the rows; leave it out with --ignore, or name it in --features or --label", t.describe(column))
+		case t.countsRows(column):
 			t.notef("%s only counts the rows, yet it is a feature; leave it out with --ignore", t.describe(column))
 		}
 	}
-	return columns, err
+	return columns, nil
+}
+
+// mostlyZero reports whether at least half of a column's first rows are 0.
+func (t *Table) mostlyZero(column int) bool {
+	zeros := count(t.sampled(column), func(cell string) bool {
+		value, ok := anyNumber(cell)
+		return ok && value == 0
+	})
+	return 2*zeros >= len(t.sample)
 }
 
 func (t *Table) countsRows(column int) bool {

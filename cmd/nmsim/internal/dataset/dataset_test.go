@@ -33,7 +33,7 @@ func learn(text string, o Options, c Choice) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := labels.CheckSpelling(k); err != nil {
+	if err := labels.Check(k); err != nil {
 		return "", err
 	}
 	categories, err := labels.Assign(k)
@@ -122,14 +122,14 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		{"x\tkind\n1,234\ta\n", `"1,234" could be 1234 or 1.234`},
 		{"x;kind\n1,5;a\n2.5;b\n", "row 3, column 1 (\"x\"): \"2.5\" does not have the decimal mark ','"},
 		{"x,y,kind\ncm,cm,-\n1,2,a\n", "only one row"},
-		{"kind,x,y\na,1,2\n", "name it with --label"},
+		{"fruit,x,y\na,1,2\n", "name it with --label"},
 		{"kind,x,y\n1,1,2.5\n", "looks like a measurement"},
 		{"label,x,y\n1,1,2\n", `could be in column 1 ("label") or in the last`},
 		{"digit,p0,p1\n1,1,2\n", `could be in column 1 ("digit") or in the last`},
 		{"0,1,2,kind\n" + many("5,3,9,a\n"), "--header or --no-header"},
 		{"400,300,kind\n" + many("5,3,1\n"), "--header or --no-header"},
-		{"1,Red\n2,red\n", `row 2: the label "red" is almost "Red" in row 1`},
-		{"1,7\n2,07\n", "almost"},
+		{"1,Red\n2,red\n3,red\n", `row 2: the label "red" is almost "Red" in row 1`},
+		{"1,7\n2,07\n3,7\n", "almost"},
 		{strings.Repeat("1,", 129) + "a\n", "row 1, column 129: there are 129 features, and a curie neuron holds 128"},
 		{"1,cr\xE8me\n", "not UTF-8"},
 		{"\uFEFF1,cr\xE8me\n", "not UTF-8"},
@@ -149,12 +149,12 @@ func TestOptionsSettleWhatIsOpen(t *testing.T) {
 		choice Choice
 		want   string
 	}{
-		{"1.234;a\n950;b\n", Options{Decimal: ','}, Choice{}, "[] [{950 1234}] [255]a [0]b"},
-		{"1.234;a\n950;b\n", Options{Decimal: '.'}, Choice{}, "[] [{1.234 950}] [0]a [255]b"},
+		{"1.234;a\n950;b\n", Options{Decimal: ','}, Choice{Label: "2"}, "[] [{950 1234}] [255]a [0]b"},
+		{"1.234;a\n950;b\n", Options{Decimal: '.'}, Choice{Label: "2"}, "[] [{1.234 950}] [0]a [255]b"},
 		{"0,1,2\n5,6,3\n", Options{Header: true}, Choice{}, "[0 1] [] [5 6]3"},
 		{"id,Kind,x,y\nr1,a,1,2\n", Options{}, Choice{Label: "kind", Ignore: []string{"1"}}, "[x y] [] [1 2]a"},
 		{"x,y,z,kind\n1,2,3,a\n", Options{}, Choice{Features: []string{"z", "1"}}, "[z x] [] [3 1]a"},
-		{"1.0,2e2,3.0\n0,255,3\n", Options{}, Choice{}, "[] [] [1 200]3 [0 255]3"},
+		{"1.0,2e2,3.0\n0,255,3\n", Options{}, Choice{Label: "3"}, "[] [] [1 200]3 [0 255]3"},
 		{"1,256,a\n3,0,a\n", Options{}, Choice{}, "[] [{1 3} {0 256}] [0 255]a [255 0]a"},
 	} {
 		if got, err := learn(c.text, c.o, c.choice); err != nil || got != c.want {
@@ -195,7 +195,10 @@ func TestCategoriesOfLabels(t *testing.T) {
 }
 
 func TestALabelStaysText(t *testing.T) {
-	for label, cell := range map[string]string{"=1+1": "'=1+1", "@a": "'@a", "'=a": "''=a", "-1": "-1", "'tis": "'tis", "1.10": "1.10"} {
+	for label, cell := range map[string]string{
+		"=1+1": "'=1+1", "@a": "'@a", "'=a": "''=a", "-1": "-1", "'tis": "'tis", "1.10": "1.10",
+		"x;=2+2": "x;'=2+2", "x\t@a; \"+b\n-c": "x\t'@a; \"'+b\n'-c", "x;'=a": "x;''=a", "a-b": "a-b",
+	} {
 		if got := TextCell(label); got != cell || CleanLabel(got) != label {
 			t.Errorf("%s is written %s and read %s", label, got, CleanLabel(got))
 		}

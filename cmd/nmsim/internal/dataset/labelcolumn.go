@@ -1,65 +1,166 @@
 package dataset
 
 import (
+	"math"
 	"slices"
-	"strings"
 
 	"github.com/nmsim/nmsim/knowledgefile"
 )
 
 // LabelToLearn gives the column of labels: the chosen one, or the one that a
-// context was learned from before, or the last. The context may be nil.
+// context was learned from before, or the last. The context may be nil. If the
+// last is in doubt it gives an error, and [Table.Read] does if the later rows raise one.
 func (t *Table) LabelToLearn(c Choice, learned *knowledgefile.Context) (int, error) {
 	if c.Label != "" {
 		return t.find(c.Label)
 	}
-	if learned != nil && t.named(learned.Label) != nil {
-		return t.findName(learned.Label)
+	if column, found, err := t.learnedLabel(c, learned); found || err != nil {
+		return column, err
 	}
 	columns, err := t.offered(c)
 	if err != nil {
 		return 0, err
 	}
-	last := columns[len(columns)-1]
+	candidates, err := t.unchosen(c, columns)
+	if err != nil {
+		return 0, err
+	}
+	if len(candidates) == 0 {
+		return 0, t.errorf("every column is a feature, so none is left for the labels")
+	}
+	last := candidates[len(candidates)-1]
+	if len(candidates) > 1 && last != columns[len(columns)-1] {
+		return 0, t.errorf("the last column is a feature; name the labels' column with --label")
+	}
 	for i, cell := range t.sampled(last) {
-		if value, ok := anyNumber(cell); ok && value != float64(int64(value)) {
-			return 0, t.errorf("row %d, %s: %s looks like a measurement, not a label; name the labels' column with --label",
-				t.sample[i].line, t.describe(last), quote(cell))
+		if err := t.checkNoMeasurement(cell, t.sample[i].line, last); err != nil {
+			return 0, err
 		}
 	}
-	if likelier := t.likelierLabel(columns); likelier != NoColumn && len(c.Features) == 0 {
-		return 0, t.errorf("the labels could be in %s or in the last, %s; say which with --label", t.describe(likelier), t.describe(last))
+	if rival := t.rivalByName(candidates); rival != NoColumn {
+		return 0, t.askBetween(rival, last)
 	}
-	if cells := t.sampled(last); learned == nil && len(cells) > 1 && len(cells) < sampleRows && len(slices.Compact(cells)) == 1 {
-		t.notef("every row has the label %s, from %s; --label names another column", quote(cells[0]), t.describe(last))
+	if len(candidates) > 1 && t.inSeries(last) && t.isWhole(last) {
+		return 0, t.errorf("the last, %s, is named like the features before it; name the labels' column with --label", t.describe(last))
 	}
+	t.guessed = true
 	return last, nil
 }
 
-// likelierLabel gives a column whose name says that it holds the labels, if the
-// last one's does not: it is called that, or stands alone beside a series such as p0, p1, p2.
-func (t *Table) likelierLabel(columns []int) int {
-	isLabel := func(column int) bool {
-		return slices.Contains([]string{"label", "class", "category", "target"}, nameKey(t.Name(column)))
+// learnedLabel finds the column that held a context's labels, by its name or its place.
+func (t *Table) learnedLabel(c Choice, learned *knowledgefile.Context) (column int, found bool, err error) {
+	switch {
+	case learned == nil:
+		return 0, false, nil
+	case len(t.named(learned.Label)) == 1, t.named(learned.Label) != nil && t.matchesByName(learned):
+		column, err = t.findName(learned.Label)
+		return column, true, err
+	case t.matchesByName(learned) || !t.hasLayoutOf(c, learned):
+		return 0, false, nil
 	}
-	series := func(column int) string { return strings.TrimRight(t.Name(column), "0123456789") }
-	last := columns[len(columns)-1]
-	if isLabel(last) || count(t.sampled(last), numeric) == 0 {
-		return NoColumn
+	column = t.columns[layoutOf(learned).Label-1]
+	if i := slices.IndexFunc(t.header, namesLabels); i >= 0 && i != column && !suggestsLabels(t.Name(column)) && t.Name(column) != learned.Label {
+		return 0, false, t.errorf("the labels could be in %s or in %s, where they were for learning; say which with --label", t.describe(i), t.describe(column))
 	}
-	if i := slices.IndexFunc(columns, isLabel); i >= 0 {
-		return columns[i]
+	return column, true, nil
+}
+
+// unchosen gives those of the columns that the user has not named as features.
+func (t *Table) unchosen(c Choice, columns []int) ([]int, error) {
+	chosen, err := findEach(c.Features, t.find)
+	return without(columns, chosen...), err
+}
+
+func (t *Table) checkNoMeasurement(cell string, line, column int) error {
+	if hasFraction(cell) {
+		return t.errorf("row %d, %s: %s looks like a measurement, not a label; name the labels' column with --label", line, t.describe(column), quote(cell))
 	}
-	apart := slices.DeleteFunc(slices.Clone(columns), func(column int) bool { return series(column) == series(last) })
-	if len(apart) == 1 && len(columns) > 2 {
+	return nil
+}
+
+func (t *Table) askBetween(rival, last int) error {
+	return t.errorf("the labels could be in %s or in the last, %s; say which with --label", t.describe(rival), t.describe(last))
+}
+
+// rivalByName gives a column that is named as much like the labels as the last
+// one is, or that stands alone beside a series such as p0, p1, p2.
+func (t *Table) rivalByName(columns []int) int {
+	last, others := columns[len(columns)-1], columns[:len(columns)-1]
+	isRival := suggestsLabels
+	if suggestsLabels(t.Name(last)) {
+		isRival = namesLabels
+	}
+	if i := slices.IndexFunc(others, func(column int) bool { return isRival(t.Name(column)) }); i >= 0 {
+		return others[i]
+	}
+	apart := slices.DeleteFunc(slices.Clone(others), t.inSeries)
+	if len(apart) == 1 && t.inSeries(last) && t.isWhole(last) {
 		return apart[0]
 	}
 	return NoColumn
 }
 
-// LabelToCheck gives the column of labels to check k's answers against, or
-// NoColumn. Unless it is chosen or has the name that was learned, it is the last
-// column, if that is no feature.
+func (t *Table) inSeries(column int) bool {
+	series := seriesOf(t.Name(column))
+	return series != "" && count(t.header, func(name string) bool { return seriesOf(name) == series }) > 1
+}
+
+// isWhole reports whether a column's first rows are all whole numbers.
+func (t *Table) isWhole(column int) bool {
+	return !slices.ContainsFunc(t.sampled(column), func(cell string) bool { return !numeric(cell) || hasFraction(cell) })
+}
+
+// checkGuess holds all the rows against the guess that a column has the labels.
+func (t *Table) checkGuess(column int, labels *Labels, v *Vectors) error {
+	const fewestRows = 10
+	for i, text := range labels.Texts {
+		if err := t.checkNoMeasurement(text, labels.lines[i], column); err != nil {
+			return err
+		}
+	}
+	rows, different := len(labels.Rows), len(labels.Texts)
+	named, numbers := suggestsLabels(t.Name(column)), count(labels.Texts, numeric) == different
+	switch {
+	case rows == 1:
+	case different == rows, !named && rows >= fewestRows && different > rows/2:
+		return t.errorf("%s has %d different values in %d rows, so it may not hold the labels; name their column with --label", t.describe(column), different, rows)
+	case named:
+	case different == 1 && numbers:
+		return t.errorf("%s is %s in every row, so it may not hold the labels; name their column with --label", t.describe(column), labels.Texts[0])
+	case different == 1:
+		t.notef("every row has the label %s, from %s; --label names another column", quote(labels.Texts[0]), t.describe(column))
+	case numbers:
+		if rival := t.rivalByValues(v, different); rival != NoColumn {
+			return t.askBetween(rival, column)
+		}
+	}
+	return nil
+}
+
+// rivalByValues gives a feature of whole numbers that varies, but takes fewer values
+// than the labels do. With no header only the first column is a usual place for labels.
+func (t *Table) rivalByValues(v *Vectors, labels int) int {
+	for i, column := range v.columns {
+		if t.header == nil && column != t.columns[0] || t.inSeries(column) || !t.isWhole(column) {
+			continue
+		}
+		var seen [math.MaxUint8 + 1]bool
+		different := 0
+		for row := 0; row < v.Len() && different < labels; row++ {
+			if component := v.At(row)[i]; !seen[component] {
+				seen[component] = true
+				different++
+			}
+		}
+		if different > 1 && different < labels {
+			return column
+		}
+	}
+	return NoColumn
+}
+
+// LabelToCheck gives the column of labels to check k's answers against, or NoColumn.
+// It is the chosen one, or the one that was learned, or else one that is no feature.
 func (t *Table) LabelToCheck(c Choice, k *knowledgefile.Knowledge, ncr uint8) (int, error) {
 	context := k.Context(ncr)
 	switch {
@@ -67,36 +168,80 @@ func (t *Table) LabelToCheck(c Choice, k *knowledgefile.Knowledge, ncr uint8) (i
 		return NoColumn, nil
 	case c.Label != "":
 		return t.find(c.Label)
-	case context != nil && t.named(context.Label) != nil:
-		column, err := t.findName(context.Label)
-		if !slices.ContainsFunc(t.sampled(column), filled) {
-			column = NoColumn
-		}
-		return column, err
 	}
 	columns, err := t.offered(c)
 	if err != nil {
 		return 0, err
 	}
-	last := columns[len(columns)-1]
-	chosen, err := findEach(c.Features, t.find)
-	if err != nil || slices.Contains(chosen, last) || t.isFeature(last, k) {
-		return NoColumn, err
+	spare, err := t.unchosen(c, columns)
+	if err != nil {
+		return 0, err
 	}
-	if len(chosen) > 0 || t.matchesByName(context) {
-		// It could be any other column, such as a serial number.
-		if !newCategories(k).knowsAny(t.sampled(last)) {
-			return NoColumn, nil
+	column, found, err := t.learnedLabel(c, context)
+	switch {
+	case err != nil:
+		return 0, err
+	case found && slices.Contains(spare, column) && slices.ContainsFunc(t.sampled(column), filled):
+		// A place alone proves little: the file could have serial numbers in front, and no labels.
+		if cells := t.sampled(column); t.Name(column) == "" && count(cells, numeric) > 0 && !newCategories(k).knowsAny(cells) {
+			return 0, t.errorf("%s holds none of the labels that were learned; name the labels' column with --label, or the features with --features and --no-label", t.describe(column))
 		}
-		return last, nil
-	}
-	if len(columns) <= VectorLength(k, ncr) {
+		return column, nil
+	case found && t.Name(column) != "":
+		return NoColumn, nil
+	case len(c.Features) > 0 || t.matchesByName(context):
+		return t.spareLabel(slices.DeleteFunc(spare, func(column int) bool { return t.isFeature(column, k) }), k)
+	case found:
+		return NoColumn, t.errorf("%s is empty where the labels were; leave it out with --ignore", t.describe(column))
+	case len(columns) <= VectorLength(k, ncr):
 		return NoColumn, nil
 	}
-	if context == nil {
-		t.notef("the knowledge does not say how long its vectors are, so %s is taken for labels; --no-label makes it a feature", t.describe(last))
+	return t.labelByPosition(columns, k, context)
+}
+
+// spareLabel looks for labels among the columns that are no features. Those may
+// also hold anything else, such as serial numbers.
+func (t *Table) spareLabel(spare []int, k *knowledgefile.Knowledge) (int, error) {
+	known := newCategories(k)
+	likely := slices.DeleteFunc(spare, func(column int) bool { return !known.knowsAny(t.sampled(column)) })
+	named := slices.DeleteFunc(slices.Clone(likely), func(column int) bool { return !suggestsLabels(t.Name(column)) })
+	switch {
+	case len(likely) == 0:
+		return NoColumn, nil
+	case len(named) == 1:
+		return named[0], nil
+	case len(likely) == 1 && !t.isWhole(likely[0]), t.header == nil && slices.Equal(likely, t.columns[len(t.columns)-1:]):
+		return likely[0], nil
+	}
+	return 0, t.askIfLabels(likely[len(likely)-1])
+}
+
+// labelByPosition decides about the last column of a table that is wider than the vectors.
+func (t *Table) labelByPosition(columns []int, k *knowledgefile.Knowledge, context *knowledgefile.Context) (int, error) {
+	last := columns[len(columns)-1]
+	cells, known := t.sampled(last), newCategories(k)
+	if rival := t.rivalByName(columns); rival != NoColumn {
+		return 0, t.askBetween(rival, last)
+	}
+	switch {
+	case count(cells, numeric) == 0 || suggestsLabels(t.Name(last)):
+		return last, nil
+	case context == nil:
+		// Neurons do not show the zeros at the end of their vectors, so this could be a feature.
+		if count(cells, known.knows) <= len(cells)/2 {
+			return 0, t.askIfLabels(last)
+		}
+	case len(columns) == layoutOf(context).Count-1 && len(columns) == context.Length+1:
+		// The file lacks either the labels or the one column that was left out.
+		return 0, t.askIfLabels(last)
+	case len(columns) == layoutOf(context).Count-1:
+		return NoColumn, nil
 	}
 	return last, nil
+}
+
+func (t *Table) askIfLabels(column int) error {
+	return t.errorf("%s may or may not hold labels; say which with --label or --no-label", t.describe(column))
 }
 
 func (t *Table) isFeature(column int, k *knowledgefile.Knowledge) bool {

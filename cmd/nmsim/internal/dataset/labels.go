@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,38 +59,13 @@ func (l *Labels) add(cell string, line int) error {
 // CleanLabel undoes what programs do to a label as they save it: accents as
 // separate characters, whole numbers as 3.0, and the apostrophe of [TextCell].
 func CleanLabel(cell string) string {
-	text := norm.NFC.String(strings.TrimSpace(cell))
-	if strings.HasPrefix(text, "'") && looksLikeFormula(text) {
-		return text[1:]
-	}
+	text := withoutApostrophes(norm.NFC.String(strings.TrimSpace(cell)))
 	if m := shownMark(text); m != 0 {
 		if value, _ := m.parse(text); value == float64(int32(value)) {
 			return strconv.Itoa(int(value))
 		}
 	}
 	return text
-}
-
-func looksLikeFormula(text string) bool {
-	text = strings.TrimLeft(text, "'")
-	return strings.IndexAny(text, "=+-@\t\r") == 0 && !numeric(text)
-}
-
-// TextCell puts an apostrophe before text that a spreadsheet would run as a formula.
-func TextCell(text string) string {
-	if looksLikeFormula(text) {
-		return "'" + text
-	}
-	return text
-}
-
-// lookalikeKey is what labels share that are more likely a slip than two categories.
-func lookalikeKey(text string) string {
-	key := strings.TrimRight(nameKey(text), ".")
-	if digits(key) {
-		return "0" + strings.TrimLeft(key, "0")
-	}
-	return key
 }
 
 // categories maps labels to a knowledge's categories. One with no name goes by its number.
@@ -111,33 +85,12 @@ func newCategories(k *knowledgefile.Knowledge) categories {
 	return known
 }
 
-func (known categories) knowsAny(cells []string) bool {
-	return slices.ContainsFunc(cells, func(cell string) bool {
-		_, is := known[CleanLabel(cell)]
-		return is
-	})
+func (known categories) knows(cell string) bool {
+	_, is := known[CleanLabel(cell)]
+	return is
 }
 
-// CheckSpelling refuses a new label that differs from another, or from one of
-// k's, only in letter case, spacing, a final period or leading zeros.
-func (l *Labels) CheckSpelling(k *knowledgefile.Knowledge) error {
-	known, spellings := newCategories(k), map[string]string{}
-	for _, name := range slices.Sorted(maps.Keys(known)) {
-		spellings[lookalikeKey(name)] = quote(name) + " in the knowledge"
-	}
-	for i, text := range l.Texts {
-		if _, is := known[text]; is {
-			continue
-		}
-		key := lookalikeKey(text)
-		if other, taken := spellings[key]; taken {
-			return fmt.Errorf("%s: row %d: the label %s is almost %s; spell them alike, or keep them apart with --exact-labels",
-				l.file, l.lines[i], quote(text), other)
-		}
-		spellings[key] = fmt.Sprintf("%s in row %d", quote(text), l.lines[i])
-	}
-	return nil
-}
+func (known categories) knowsAny(cells []string) bool { return slices.ContainsFunc(cells, known.knows) }
 
 // Unlearned is the category of a label that a knowledge does not have.
 const Unlearned = registers.Undriven
@@ -148,9 +101,10 @@ func (l *Labels) Categories(k *knowledgefile.Knowledge) []uint16 {
 	found := make([]uint16, len(l.Texts))
 	for i, text := range l.Texts {
 		category, is := known[text]
-		if found[i] = category; !is {
-			found[i] = Unlearned
+		if !is {
+			category = Unlearned
 		}
+		found[i] = category
 	}
 	return found
 }
@@ -197,7 +151,8 @@ func setName(k *knowledgefile.Knowledge, category uint16, name string) {
 
 // NameCounterExamples makes a label, which may be empty, that of k's counter-examples.
 func (l *Labels) NameCounterExamples(k *knowledgefile.Knowledge, label string) error {
-	if label = CleanLabel(label); label == "" {
+	label = CleanLabel(label)
+	if label == "" {
 		return nil
 	}
 	if _, has := l.indexes[label]; !has {
@@ -205,6 +160,9 @@ func (l *Labels) NameCounterExamples(k *knowledgefile.Knowledge, label string) e
 	}
 	if category := newCategories(k)[label]; category != 0 {
 		return fmt.Errorf("%s is already category %d, so it cannot label counter-examples", quote(label), category)
+	}
+	if earlier, named := k.Names[0]; named && earlier != label {
+		return fmt.Errorf("the knowledge labels its counter-examples %s, not %s; give these rows that label", quote(earlier), quote(label))
 	}
 	setName(k, 0, label)
 	return nil

@@ -22,7 +22,8 @@ func usualWidth(sample []row) int {
 		if !sample[i].hasNumbers() {
 			continue
 		}
-		if rows[width]++; rows[width] > rows[usual] || rows[width] == rows[usual] && width > usual {
+		rows[width]++
+		if rows[width] > rows[usual] || rows[width] == rows[usual] && width > usual {
 			usual = width
 		}
 	}
@@ -71,42 +72,9 @@ func (t *Table) takeHeader() {
 		if i == 0 {
 			name = strings.TrimPrefix(name, "# ")
 		}
-		t.header[i] = norm.NFC.String(name)
+		t.header[i] = withoutApostrophes(norm.NFC.String(name))
 	}
 	t.width = len(t.header)
-}
-
-// couldBeHeader reports whether the first row may be names that are numbers, as
-// 0,1,2,3 or wavelengths are: its last cell is like none below it, and either is
-// the only word there or follows rising numbers.
-func (t *Table) couldBeHeader() bool {
-	const fewestRows = 10
-	first := t.sample[0].cells
-	last := len(first) - 1
-	below := t.sampled(last)[1:]
-	if len(below) < fewestRows || slices.Contains(below, first[last]) {
-		return false
-	}
-	if !numeric(first[last]) && count(below, numeric) == len(below) {
-		return true
-	}
-	return rising(first[:last]) && slices.ContainsFunc(t.sample[1:], func(r row) bool { return !rising(r.cells[:min(last, len(r.cells))]) }) &&
-		(last > 2 || first[0] == "0" && first[1] == "1")
-}
-
-// rising reports whether the cells are two or more numbers, each above the last.
-func rising(cells []string) bool {
-	var values []float64
-	for _, cell := range cells {
-		value, ok := anyNumber(cell)
-		if ok && len(values) > 0 && value <= values[len(values)-1] || !ok && cell != "" {
-			return false
-		}
-		if ok {
-			values = append(values, value)
-		}
-	}
-	return len(values) > 1
 }
 
 // findColumns leaves out those that are only a margin.
@@ -122,7 +90,7 @@ func (t *Table) findColumns() error {
 		case !slices.ContainsFunc(t.sample, func(r row) bool { return r.cell(column) != "" }):
 			t.margins = append(t.margins, column)
 			continue
-		case t.header != nil && column == 0:
+		case t.header != nil && column == 0 && t.identifiesRows(column):
 			// pandas and R write the rows' numbers there.
 			t.notef("column 1 has no name, so it is taken for row numbers and left out")
 			continue
@@ -130,6 +98,12 @@ func (t *Table) findColumns() error {
 		t.columns = append(t.columns, column)
 	}
 	return nil
+}
+
+// identifiesRows reports whether a column has no fractions, and seldom repeats a value.
+func (t *Table) identifiesRows(column int) bool {
+	cells := slices.Sorted(slices.Values(t.sampled(column)))
+	return !slices.ContainsFunc(cells, hasFraction) && len(slices.Compact(cells)) > len(t.sample)/2
 }
 
 // findDecimal looks for a number that shows the mark, so that one above it need not be ambiguous.

@@ -3,6 +3,7 @@ package dataset
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 )
@@ -67,6 +68,11 @@ func anyNumber(cell string) (float64, bool) {
 	return comma.parse(cell)
 }
 
+func hasFraction(cell string) bool {
+	value, ok := anyNumber(cell)
+	return ok && value != math.Trunc(value)
+}
+
 // shownMark gives the mark of a number that can be read only one way, or else 0.
 func shownMark(cell string) mark {
 	_, asPoint := point.parse(cell)
@@ -117,10 +123,11 @@ func (t *Table) number(cell string) (float64, error) {
 func shortWhole(cell string) (float64, bool) {
 	value := 0
 	for _, c := range []byte(cell) {
-		if c -= '0'; c > 9 {
+		digit := c - '0'
+		if digit > 9 {
 			return 0, false
 		}
-		value = value*10 + int(c)
+		value = value*10 + int(digit)
 	}
 	return float64(value), len(cell) > 0 && len(cell) < 10
 }

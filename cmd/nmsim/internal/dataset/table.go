@@ -29,6 +29,7 @@ type Table struct {
 	header    []string // nil if there is none
 	columns   []int    // those that hold data, from 0
 	margins   []int    // those with no name and, so far, nothing in them
+	guessed   bool     // nothing but its place says which column has the labels
 
 	reader *csv.Reader
 	sample []row // the first rows of data, already read
@@ -51,6 +52,7 @@ func (r *row) cell(column int) string {
 
 const (
 	sampleRows  = 200
+	sampleCells = 1 << 20 // ends the sample of a very wide table early
 	sniffRows   = 30
 	sniffedText = 1 << 16
 )
@@ -94,7 +96,8 @@ func readRow(reader *csv.Reader) (row, error) {
 		}
 		width := 0
 		for i, cell := range cells {
-			if cells[i] = strings.TrimSpace(cell); cells[i] != "" {
+			cells[i] = strings.TrimSpace(cell)
+			if cells[i] != "" {
 				width = i + 1
 			}
 		}
@@ -106,7 +109,7 @@ func readRow(reader *csv.Reader) (row, error) {
 }
 
 func readSample(reader *csv.Reader, most int) (sample []row, err error) {
-	for len(sample) < most {
+	for cells := 0; len(sample) < most && cells < sampleCells; {
 		r, err := readRow(reader)
 		if errors.Is(err, io.EOF) {
 			break
@@ -115,6 +118,7 @@ func readSample(reader *csv.Reader, most int) (sample []row, err error) {
 		}
 		r.cells = slices.Clone(r.cells)
 		sample = append(sample, r)
+		cells += r.written
 	}
 	return sample, nil
 }

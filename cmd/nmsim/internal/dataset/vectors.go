@@ -36,6 +36,9 @@ type Vectors struct {
 	blocks  [][]byte
 	// values holds the rows from the first that is not all bytes, until their ranges are known.
 	values [][]float64
+
+	excess              []uint16 // by row, as far as the last that was clipped
+	farLine, farFeature int      // of the first value that lay over a whole range outside; the line is 0 with none
 }
 
 // Len is the number of rows.
@@ -78,13 +81,16 @@ func (t *Table) Read(label int, sets ...*Vectors) (*Labels, error) {
 		return nil, err
 	}
 	for _, v := range sets {
-		v.scaleToFit()
+		t.scaleToFit(v)
 		if v.Clipped > 0 {
 			t.notef("%d of %d values lay beyond the range that was learned, and were clipped to it", v.Clipped, v.rows*len(v.columns))
 		}
 		if v.Rounded > 0 {
 			t.notef("%d of %d values were rounded, because the neurons learned whole numbers", v.Rounded, v.rows*len(v.columns))
 		}
+	}
+	if t.guessed {
+		return labels, t.checkGuess(label, labels, sets[0])
 	}
 	return labels, nil
 }
@@ -107,7 +113,7 @@ func (t *Table) readVector(r *row, v *Vectors, values []float64) error {
 		}
 		values[i] = value
 	}
-	v.add(values, allBytes)
+	v.add(values, allBytes, r.line)
 	return nil
 }
 
@@ -125,7 +131,7 @@ func (t *Table) advise(err error, r *row, column int) error {
 	return err
 }
 
-func (v *Vectors) add(values []float64, allBytes bool) {
+func (v *Vectors) add(values []float64, allBytes bool, line int) {
 	if v.rows%blockRows == 0 {
 		v.blocks = append(v.blocks, make([]byte, blockRows*len(values)))
 	}
@@ -143,35 +149,64 @@ func (v *Vectors) add(values []float64, allBytes bool) {
 			vector[i] = byte(value)
 		}
 	default:
-		v.scale(vector, values)
+		v.rescale(vector, values, line)
 	}
 }
 
-func (v *Vectors) scale(vector []byte, values []float64) {
+// rescale makes the newest row's components by a scaling that was learned before.
+func (v *Vectors) rescale(vector []byte, values []float64, line int) {
 	for i, value := range values {
-		var clipped bool
-		if vector[i], clipped = v.Context.Range(i).Component(value); clipped {
+		component, clipped := v.Context.Range(i).Component(value)
+		vector[i] = component
+		switch {
+		case clipped:
 			v.Clipped++
-		} else if len(v.Context.Scaling) == 0 && !isByte(value) {
+			beyond := excess(&v.Context, i, value)
+			v.noteExcess(beyond)
+			if beyond > wholeRange && v.farLine == 0 {
+				v.farLine, v.farFeature = line, i
+			}
+		case len(v.Context.Scaling) == 0 && !isByte(value):
 			v.Rounded++
 		}
 	}
 }
 
+var emptyRange = knowledgefile.Range{Min: math.Inf(1), Max: math.Inf(-1)}
+
+func widened(r knowledgefile.Range, value float64) knowledgefile.Range {
+	return knowledgefile.Range{Min: min(r.Min, value), Max: max(r.Max, value)}
+}
+
 // scaleToFit finds each feature's range, if the rows were not all bytes, and scales them to it.
-func (v *Vectors) scaleToFit() {
+func (t *Table) scaleToFit(v *Vectors) {
 	if v.values == nil {
 		return
 	}
-	ranges := slices.Repeat([]knowledgefile.Range{{Min: math.Inf(1), Max: math.Inf(-1)}}, len(v.columns))
+	ranges := slices.Repeat([]knowledgefile.Range{emptyRange}, len(v.columns))
+	inner := slices.Clone(ranges) // without the two extreme values
 	v.eachRaw(func(_ int, values []float64) {
 		for i, value := range values {
-			ranges[i] = knowledgefile.Range{Min: min(ranges[i].Min, value), Max: max(ranges[i].Max, value)}
+			ranges[i] = widened(ranges[i], value)
 		}
 	})
-	v.Context.Scaling = ranges
-	v.eachRaw(func(row int, values []float64) { v.scale(v.At(row), values) })
-	v.values = nil
+	v.eachRaw(func(row int, values []float64) {
+		vector := v.At(row)
+		for i, value := range values {
+			vector[i], _ = ranges[i].Component(value)
+			if value > ranges[i].Min && value < ranges[i].Max {
+				inner[i] = widened(inner[i], value)
+			}
+		}
+	})
+	v.Context.Scaling, v.values = ranges, nil
+	for i, r := range ranges {
+		const fewestSteps = 4
+		if spread := inner[i].Max - inner[i].Min; spread > 0 && spread/fewestSteps < (r.Max-r.Min)/wholeRange {
+			t.notef("%s runs from %v to %v, but all its other values lie from %v to %v, which scaling leaves almost alike; is an extreme one a mistake?",
+				t.describe(v.columns[i]), r.Min, r.Max, inner[i].Min, inner[i].Max)
+		}
+	}
 }
 
 // eachRaw visits the rows' values as they were read.

@@ -18,28 +18,37 @@ import (
 	"github.com/nmsim/nmsim/knowledgefile"
 )
 
-// A Curve is the neurons committed as examples are taught. The zero value is ready for steps.
+// A Curve is the neurons that hold the first examples, against the number of those
+// examples. A neuron of a later pass counts at its own example. On an axis that ran
+// through every pass, any curve would level off, since the last pass commits nothing.
+// The zero value is ready for steps.
 type Curve struct {
 	all        series
 	byCategory map[uint16]*series
-	passes     []int // the examples taught before each but the first
+	pass       int
 }
 
 type series struct {
-	taught  int
-	commits []int // the examples taught at each
+	examples int   // in one pass
+	taught   int   // so far in this pass
+	commits  []int // the place of each example that a neuron took, from 1
 }
 
 func (s *series) step(committed bool) {
-	if s.taught++; committed {
+	s.taught++
+	s.examples = max(s.examples, s.taught)
+	if committed {
 		s.commits = append(s.commits, s.taught)
 	}
 }
 
 // Step takes in one example.
 func (c *Curve) Step(step firmware.Step) {
-	if step.Example == 0 && step.Pass > 1 {
-		c.passes = append(c.passes, c.all.taught)
+	if step.Pass != c.pass {
+		c.pass, c.all.taught = step.Pass, 0
+		for _, s := range c.byCategory {
+			s.taught = 0
+		}
 	}
 	c.all.step(step.Committed)
 	if c.byCategory == nil {
@@ -54,26 +63,26 @@ func (c *Curve) Step(step firmware.Step) {
 // line draws a series, from at most as many points as a picture can show.
 func (s *series) line(colour color.Color) *plotter.Line {
 	const mostPoints = 1000
+	slices.Sort(s.commits)
 	points := plotter.XYs{{}}
 	for i := 0; i < len(s.commits); i += 1 + len(s.commits)/mostPoints {
 		points = append(points, plotter.XY{X: float64(s.commits[i]), Y: float64(i + 1)})
 	}
-	points = append(points, plotter.XY{X: float64(s.taught), Y: float64(len(s.commits))})
+	points = append(points, plotter.XY{X: float64(s.examples), Y: float64(len(s.commits))})
 	return &plotter.Line{XYs: points, StepStyle: plotter.PostStep, LineStyle: draw.LineStyle{Color: colour, Width: 1.3}}
 }
 
 // Picture draws the curve overall and by category, with the names of the knowledge that came of it.
 func (c *Curve) Picture(k *knowledgefile.Knowledge) picture.Picture {
-	overall := countsPlot("Learning curve (a dashed line starts a pass)", "examples taught")
-	for _, start := range c.passes {
-		overall.Add(&plotter.Line{
-			XYs:       plotter.XYs{{X: float64(start)}, {X: float64(start), Y: float64(len(c.all.commits))}},
-			LineStyle: draw.LineStyle{Color: picture.Grey, Width: 0.5, Dashes: []vg.Length{3, 3}},
-		})
-	}
+	overall := countsPlot("Learning curve (dashed: a neuron for every example)", "examples, in the file's order")
+	neurons := float64(len(c.all.commits))
+	overall.Add(&plotter.Line{
+		XYs:       plotter.XYs{{}, {X: neurons, Y: neurons}},
+		LineStyle: draw.LineStyle{Color: picture.Grey, Width: 0.5, Dashes: []vg.Length{3, 3}},
+	})
 	overall.Add(c.all.line(picture.Black))
 
-	each := countsPlot("By category", "examples of the category taught")
+	each := countsPlot("By category", "examples of the category")
 	categories := slices.DeleteFunc(slices.Sorted(maps.Keys(c.byCategory)), func(category uint16) bool { return category == firmware.CounterExample })
 	if len(categories) > keyEntries {
 		each.Title.Text = "The " + strconv.Itoa(keyEntries) + " categories with the most neurons"
@@ -91,7 +100,7 @@ func (c *Curve) Picture(k *knowledgefile.Knowledge) picture.Picture {
 }
 
 func countsPlot(title, x string) *plot.Plot {
-	p := picture.Plot(title, x, "neurons committed")
+	p := picture.Plot(title, x, "neurons that hold one of them")
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Min, axis.Max, axis.Tick.Marker = 0, 1, plot.TickerFunc(wholeTicks)
 	}

@@ -5,10 +5,12 @@ import (
 	"encoding/xml"
 	"image/color"
 	"image/png"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
+	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 
 	"github.com/nmsim/nmsim/chip"
@@ -27,6 +29,13 @@ func surveyed(t *testing.T, ncr uint8, knn bool) *Space {
 		{NCR: ncr, AIF: 50, CAT: 0x8002, Memory: [256]byte{160, 100, 10}},
 	}
 	s := &Space{Knowledge: k, Context: knowledgefile.Context{NCR: ncr, Length: 3}, Y: 1, Through: make([]byte, 3), KNN: knn}
+	if err := s.Survey(driverWith(t, k), func(float64) {}); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func driverWith(t *testing.T, k *knowledgefile.Knowledge) *firmware.Driver {
 	c, err := chip.New(registers.NM500, 1)
 	if err != nil {
 		t.Fatal(err)
@@ -35,13 +44,10 @@ func surveyed(t *testing.T, ncr uint8, knn bool) *Space {
 	if err == nil {
 		err = d.Restore(k)
 	}
-	if err == nil {
-		err = s.Survey(d, func(float64) {})
-	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	return s
+	return d
 }
 
 func TestZonesAndOutlinesAgree(t *testing.T) {
@@ -71,9 +77,6 @@ func TestEachFigureShowsItsCategories(t *testing.T) {
 	for i, category := range []uint16{1, 2, 0, 1} {
 		curve.Step(firmware.Step{Pass: 1 + i/3, Example: i % 3, Category: category, Committed: i < 2})
 	}
-	if !slices.Equal(curve.all.commits, []int{1, 2}) || curve.byCategory[1].taught != 2 || !slices.Equal(curve.passes, []int{3}) {
-		t.Errorf("the curve is %+v", curve)
-	}
 	for name, p := range map[string]picture.Picture{
 		"space": s.Picture(), "curve": curve.Picture(s.Knowledge),
 		"bars":   Tiles{Knowledge: s.Knowledge, Neurons: []int{1, 2}, Length: 3}.Picture(),
@@ -99,3 +102,37 @@ func TestEachFigureShowsItsCategories(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCurveOfNoiseDoesNotLevelOff(t *testing.T) {
+	const rows = 500
+	for _, sorted := range []bool{false, true} {
+		noise := make(examples, rows)
+		random := rand.NewChaCha8([32]byte{})
+		for i := range noise {
+			_, _ = random.Read(noise[i].vector[:])
+			noise[i].category = uint16(1 + i%4)
+			if sorted {
+				noise[i].category = uint16(1 + 4*i/rows)
+			}
+		}
+		var curve Curve
+		training, err := driverWith(t, knowledgefile.New()).Train(noise, 0, curve.Step)
+		if err != nil {
+			t.Fatal(err)
+		}
+		points := curve.all.line(picture.Black).XYs
+		end := points[len(points)-1]
+		half := points[slices.IndexFunc(points, func(p plotter.XY) bool { return p.X >= end.X/2 })]
+		if end != (plotter.XY{X: rows, Y: float64(training.Neurons)}) || half.Y > 0.6*end.Y || curve.byCategory[1].examples != rows/4 {
+			t.Errorf("sorted %t: the curve goes through %v to %v", sorted, half, end)
+		}
+	}
+}
+
+type examples []struct {
+	vector   [16]byte
+	category uint16
+}
+
+func (e examples) Len() int                  { return len(e) }
+func (e examples) At(i int) ([]byte, uint16) { return e[i].vector[:], e[i].category }

@@ -1,0 +1,54 @@
+package dataset
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// nameKey is what two spellings of a name share. It drops invisible characters,
+// such as a byte-order mark in the middle of two files that were joined.
+func nameKey(name string) string {
+	visible := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return r
+	}, norm.NFKC.String(name))
+	return strings.Join(strings.Fields(strings.ToLower(visible)), " ")
+}
+
+func words(name string) []string {
+	return strings.FieldsFunc(nameKey(name), func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+// namesLabels reports whether a column's name can hardly mean anything but its labels.
+func namesLabels(name string) bool {
+	return slices.Contains([]string{"label", "labels", "class", "category", "target"}, nameKey(name))
+}
+
+// suggestsLabels reports whether a column's name has a word that is usual for labels.
+func suggestsLabels(name string) bool {
+	return slices.ContainsFunc(words(name), func(word string) bool { return slices.Contains(labelWords, word) })
+}
+
+var labelWords = strings.Fields(`label labels class classes classid classname classification category categories cat
+	target targets species kind type variety group outcome diagnosis digit letter gesture activity truth
+	klasse kategorie classe clase categoria categoría catégorie etiqueta étiquette`)
+
+// suggestsIdentifiers reports whether a column's name is usual for the rows' serial numbers.
+func suggestsIdentifiers(name string) bool {
+	parts := words(name)
+	return slices.Contains([]string{"index", "idx", "row", "#", "no.", "nr", "serial", "unnamed: 0"}, nameKey(name)) ||
+		len(parts) > 0 && parts[len(parts)-1] == "id"
+}
+
+// seriesOf gives what names such as p0, p1 and p2 share, or nothing for a name that ends in no number.
+func seriesOf(name string) string {
+	if stem := strings.TrimRight(name, "0123456789"); stem != name {
+		return stem
+	}
+	return ""
+}
