@@ -1,6 +1,6 @@
 // Package dynclass is a nearest-neighbour classifier that is a dynamical system,
-// after M. K. Muezzinoglu and J. M. Zurada, "RBF-based neurodynamic nearest
-// neighbor classification in real pattern space", Pattern Recognition 39 (2006).
+// after a paper on RBF-based neurodynamic nearest neighbor classification
+// (© 2005 Pattern Recognition Society, published by Elsevier).
 //
 // Each prototype c_i is the centre of a radial basis function (RBF) of width g.
 // The state x starts at the query and climbs their sum, the energy:
@@ -16,7 +16,8 @@
 //	│               └─ Σ r_i ── n multipliers ──(-)
 //	└───────────────────────────┘
 //
-// Two additions make it work as a circuit, and each can be switched off. Gain
+// The paper's multiplier has an offset that ruins its accuracy. Either of two
+// additions restores that, and each can be switched off. Gain
 // control divides every r_i by the largest, which leaves the path alone and
 // settles in a few time constants g/2K instead of up to 1e900 seconds. Offset
 // nulling subtracts what a multiplier gives for a zero input.

@@ -30,7 +30,8 @@ type Config struct {
 
 	// Timeout cuts off a run that has not settled in this many seconds. 0 means never.
 	Timeout float64
-	// MaxSteps bounds the integrator's work. 0 means 10,000; a run takes about 30.
+	// MaxSteps bounds the integrator's work. 0 means 10,000, which falls to 256 as
+	// prototypes grow from 1677 values to 65,536. A run takes about 30.
 	MaxSteps int
 	// Tolerance is the integrator's relative error in a step; a run is at rest once its
 	// speed has fallen to a thousandth of that. 0 means 1e-5.
@@ -76,7 +77,7 @@ func (n *Network) Run(start []float64, cfg Config) (Result, error) {
 	if !cfg.fits(low, high) {
 		return Result{}, fmt.Errorf("an analog circuit needs values from 0 to 1, but these run from %g to %g: use RunScaled", low, high)
 	}
-	cfg.MaxSteps, cfg.Tolerance = cmp.Or(cfg.MaxSteps, 10_000), cmp.Or(cfg.Tolerance, 1e-5)
+	cfg.MaxSteps, cfg.Tolerance = cmp.Or(cfg.MaxSteps, defaultSteps(n.dim)), cmp.Or(cfg.Tolerance, 1e-5)
 
 	magnitude := max(-low, high)
 	c := newCircuit(n, cfg, magnitude)
@@ -117,6 +118,12 @@ func (n *Network) Run(start []float64, cfg Config) (Result, error) {
 		})
 	}
 	return result, nil
+}
+
+// defaultSteps also bounds a run's memory, since the path keeps every step's state.
+func defaultSteps(dim int) int {
+	const fewest, most, values = 256, 10_000, 1 << 24
+	return min(most, max(fewest, values/dim))
 }
 
 // fits reports whether the circuit takes values of that extent. An analog one needs the unit cube.

@@ -315,3 +315,16 @@ func FuzzRun(f *testing.F) {
 		}
 	})
 }
+
+func TestALongStateGetsFewerSteps(t *testing.T) {
+	// At the width bound the state creeps, and would take all 10,000 steps.
+	const dim = 1 << 14
+	network, err := dynclass.New([][]float64{make([]float64, dim), slices.Repeat([]float64{0.2}, dim)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := network.Run(slices.Repeat([]float64{0.7}, dim), dynclass.Config{Width: network.Width(1), K: 1})
+	if err != nil || !r.TimedOut || r.Steps != 1024 {
+		t.Errorf("got %d steps, timed out %t, %v", r.Steps, r.TimedOut, err)
+	}
+}

@@ -36,22 +36,22 @@ the co-processor: see "nmsim example coprocessor" and "nmsim classify --dyn".`,
 type dynLab struct {
 	*app
 	paper.Lab
-	folder string
+	directory string
 	json   bool
 }
 
-func (l *dynLab) addFlags(c *cobra.Command, folder string) {
-	c.Flags().StringVarP(&l.folder, "out", "o", folder, "the `folder` for the pictures")
+func (l *dynLab) addFlags(c *cobra.Command, directory string) {
+	c.Flags().StringVarP(&l.directory, "out", "o", directory, "the `directory` for the pictures")
 	c.Flags().Uint64Var(&l.Seed, "seed", 1, "the `number` that chooses everything random")
 	c.Flags().BoolVar(&l.json, "json", false, "print JSON Lines")
 }
 
-// picture begins a file in the folder.
+// picture begins a file in the directory.
 func (l *dynLab) picture(name string) (file *atomicfile.File, path string, err error) {
-	if err := os.MkdirAll(filepath.Clean(l.folder), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Clean(l.directory), 0o777); err != nil {
 		return nil, "", err
 	}
-	path = filepath.Join(l.folder, name)
+	path = filepath.Join(l.directory, name)
 	file, err = l.files.create(path)
 	return file, path, err
 }

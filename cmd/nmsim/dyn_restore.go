@@ -125,7 +125,7 @@ func (o *restoreOptions) readImage(path, firstName string) (*image.Gray, error) 
 	return img, nil
 }
 
-// save numbers its files, as two images from different folders may share a name.
+// save numbers its files, as two images from different directories may share a name.
 func (o *restoreOptions) save(i int, name, stage string, img image.Image) error {
 	stem := strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
 	file, path, err := o.picture(fmt.Sprintf("%d-%s-%s.png", i+1, stem, stage))

@@ -90,9 +90,14 @@ func (o *solveOptions) solveAll(path string) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	rows := [][]string{{"case", "name", "winner", "settles in", "outcome", "fixed point"}}
-	for i, c := range cases {
-		s, err := o.solve(c)
-		s.Case = i + 1
+	number := 0
+	for c, err := range cases {
+		var s solution
+		if err == nil {
+			s, err = o.solve(c)
+		}
+		number++
+		s.Case = number
 		switch {
 		case err != nil:
 			o.complain(fmt.Errorf("%s: case %d: %w", path, s.Case, err))
@@ -103,11 +108,20 @@ func (o *solveOptions) solveAll(path string) error {
 		default:
 			rows = append(rows, s.row())
 		}
+		if len(rows) > tablePage {
+			rows = o.printPage(rows)
+		}
 	}
+	o.printPage(rows)
+	return nil
+}
+
+// printPage prints a table that has any rows, and gives back its heading.
+func (o *solveOptions) printPage(rows [][]string) [][]string {
 	if len(rows) > 1 {
 		o.out.Table("rlrrll", rows)
 	}
-	return nil
+	return rows[:1]
 }
 
 func (o *solveOptions) solve(c dyninput.Case) (solution, error) {
@@ -148,13 +162,13 @@ func (s solution) row() []string {
 	if s.Unsure {
 		outcome = append(outcome, "unsure")
 	}
-	const shown = 4
+	const shown, widestName = 4, 200
 	point := namesOf(s.FixedPoint[:min(shown, len(s.FixedPoint))], func(v float64) string { return fmt.Sprintf("%.5g", v) })
 	if len(s.FixedPoint) > shown {
 		point = append(point, fmt.Sprintf("and %d more", len(s.FixedPoint)-shown))
 	}
 	return []string{
-		strconv.Itoa(s.Case), console.Safe(s.Name), strconv.Itoa(s.Winner), s.Settling.String(),
+		strconv.Itoa(s.Case), console.Safe(fmt.Sprintf("%.*s", widestName, s.Name)), strconv.Itoa(s.Winner), s.Settling.String(),
 		strings.Join(outcome, ", "), strings.Join(point, " "),
 	}
 }

@@ -21,6 +21,9 @@ const (
 	shownComponents = 16
 )
 
+// tablePage is how many rows of a long table are held, and aligned, at a time.
+const tablePage = 10000
+
 type showOptions struct {
 	*app
 	all, json bool
@@ -74,14 +77,13 @@ func describeProject(project []knowledgefile.Setting) string {
 // table prints the first rows of one, or with --all every row. A long one comes
 // in pages, so that it is never held whole.
 func (o *showOptions) table(align string, heading []string, rows int, row func(int) []string) {
-	const page = 10000
 	shown := rows
 	if !o.all {
 		shown = min(rows, shownRows)
 	}
-	for first := 0; first < shown; first += page {
+	for first := 0; first < shown; first += tablePage {
 		cells := [][]string{heading}
-		for i := first; i < min(shown, first+page); i++ {
+		for i := first; i < min(shown, first+tablePage); i++ {
 			cells = append(cells, row(i))
 		}
 		o.out.Printf("\n")

@@ -3,11 +3,14 @@ package dyninput
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
+	"iter"
+	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -19,7 +22,7 @@ const maxFileBytes = 256 << 20
 func readAll(r io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
 	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("it is over the limit of %d MB", maxFileBytes>>20)
+		return nil, fmt.Errorf("it is over the limit of %d MiB", maxFileBytes>>20)
 	}
 	return data, err
 }
@@ -32,87 +35,87 @@ type Case struct {
 	Gamma, K   *float64
 }
 
-type storedCase struct {
-	Name       string   `json:"name"`
-	Prototypes []vector `json:"prototypes"`
-	Start      vector   `json:"x0"`
-	Gamma      *float64 `json:"gamma"`
-	K          *float64 `json:"K"`
-}
-
-// A vector's nulls, which is how many programs write NaN, must not pass for zeros.
-type vector []*float64
-
-func (v vector) values(name string) (values []float64, err error) {
-	for j, value := range v {
-		if value == nil {
-			return nil, fmt.Errorf("%s has null at index %d: values must be finite", name, j)
-		}
-		values = append(values, *value)
-	}
-	return values, nil
-}
-
-// ReadCases reads a JSON array of cases, or a single one. It ignores other fields,
-// so a file of solved cases will do.
-func ReadCases(r io.Reader) ([]Case, error) {
+// ReadCases reads a JSON array of cases, or a single one. It checks that the whole
+// file is JSON, and then gives the cases one at a time, each with what is wrong
+// with it. It ignores other fields, so a file of solved cases will do.
+func ReadCases(r io.Reader) (iter.Seq2[Case, error], error) {
 	text, err := readAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	if err != nil {
 		return nil, err
 	}
-	stored := make([]storedCase, 1)
-	switch start := bytes.TrimSpace(text); {
-	case len(start) == 0:
+	value := bytes.TrimSpace(text)
+	if len(value) == 0 {
 		return nil, errors.New("it is empty")
-	case start[0] == '{':
-		err = json.Unmarshal(text, &stored[0])
-	default:
-		err = json.Unmarshal(text, &stored)
 	}
-	if err != nil {
-		return nil, explain(err, text)
+	if !json.Valid(text) {
+		return nil, explainSyntax(text)
 	}
-	if len(stored) == 0 {
+	objects := items(value)
+	switch {
+	case value[0] == '{':
+		objects = slices.Values([][]byte{value})
+	case value[0] != '[':
+		return nil, errors.New("it must hold a case or an array of cases")
+	case len(inside(value)) == 0:
 		return nil, errors.New("it holds no cases")
 	}
-	cases := make([]Case, len(stored))
-	for i, s := range stored {
-		if cases[i], err = s.convert(); err != nil {
-			return nil, fmt.Errorf("case %d: %w", i+1, err)
+	return func(yield func(Case, error) bool) {
+		for object := range objects {
+			if !yield(parseCase(object)) {
+				return
+			}
 		}
-	}
-	return cases, nil
+	}, nil
 }
 
-func (s storedCase) convert() (c Case, err error) {
-	c = Case{Name: s.Name, Gamma: s.Gamma, K: s.K, Prototypes: make([][]float64, len(s.Prototypes))}
-	for i, p := range s.Prototypes {
-		if c.Prototypes[i], err = p.values("prototype " + strconv.Itoa(i)); err != nil {
-			return c, err
-		}
+func explainSyntax(text []byte) error {
+	err := json.Unmarshal(text, new(struct{}))
+	bad, ok := errors.AsType[*json.SyntaxError](err)
+	if !ok {
+		return err
 	}
-	c.Start, err = s.Start.values("x0")
-	return c, err
+	line := 1 + bytes.Count(text[:bad.Offset], []byte("\n"))
+	if rest := text[max(bad.Offset-1, 0):]; bytes.HasPrefix(rest, []byte("NaN")) || bytes.HasPrefix(rest, []byte("Inf")) {
+		return fmt.Errorf("line %d: values must be finite, not %s", line, rest[:3])
+	}
+	return fmt.Errorf("line %d: not JSON: %w", line, err)
 }
 
-// explain puts a JSON error in the file's terms.
-func explain(err error, text []byte) error {
-	line := func(offset int64) int { return 1 + bytes.Count(text[:min(int(offset), len(text))], []byte("\n")) }
-	if bad, ok := errors.AsType[*json.SyntaxError](err); ok {
-		if rest := text[max(bad.Offset-1, 0):]; bytes.HasPrefix(rest, []byte("NaN")) || bytes.HasPrefix(rest, []byte("Inf")) {
-			return fmt.Errorf("line %d: values must be finite, not %s", line(bad.Offset), rest[:3])
-		}
-		return fmt.Errorf("line %d: not JSON: %w", line(bad.Offset), err)
+var caseKeys = []string{"name", "prototypes", "x0", "gamma", "K"}
+
+// parseCase matches keys itself, because encoding/json ignores their case and lets a repeated one win.
+func parseCase(object []byte) (c Case, err error) {
+	if object[0] != '{' {
+		return c, errors.New("it is no object; the file must hold a case or an array of cases")
 	}
-	if bad, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		want := map[string]string{
-			"": "the file must be an array of cases, each an object", "name": "name must be a string",
-			"prototypes": "prototypes must be an array of arrays of finite numbers", "x0": "x0 must be an array of finite numbers",
-		}[bad.Field]
-		if want == "" {
-			want = bad.Field + " must be a finite number"
+	fields, miscased := map[string][]byte{}, map[string]string{}
+	for key, value := range members(object) {
+		i := slices.IndexFunc(caseKeys, func(known string) bool { return strings.EqualFold(known, key) })
+		switch {
+		case i < 0:
+		case caseKeys[i] != key:
+			miscased[caseKeys[i]] = key
+		case fields[key] != nil:
+			return c, fmt.Errorf("it has %q twice", key)
+		default:
+			fields[key] = value
 		}
-		return fmt.Errorf("line %d: %s; found: %s", line(bad.Offset), want, bad.Value)
 	}
-	return err
+	for _, key := range caseKeys {
+		if fields[key] == nil && miscased[key] != "" {
+			return c, fmt.Errorf("it has %q and no %q; keys keep their case", miscased[key], key)
+		}
+	}
+	if name := fields["name"]; name != nil && json.Unmarshal(name, &c.Name) != nil {
+		return c, errors.New("name must be a string")
+	}
+	var errs [4]error
+	c.Prototypes, errs[0] = parsePrototypes(fields["prototypes"])
+	c.Start, errs[1] = parseVector(fields["x0"])
+	c.Gamma, errs[2] = parseSetting("gamma", fields["gamma"])
+	c.K, errs[3] = parseSetting("K", fields["K"])
+	if errs[1] != nil {
+		errs[1] = fmt.Errorf("x0 %w", errs[1])
+	}
+	return c, cmp.Or(errs[:]...)
 }

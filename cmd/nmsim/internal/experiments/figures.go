@@ -170,21 +170,28 @@ func squareImage(side int, paint func(column, row int) color.RGBA) *plotter.Imag
 	return plotter.NewImage(img, 0, 0, 1, 1)
 }
 
-// errorMap shows a multiplier's error: blue where it is too low, orange where too high.
+// errorColour shows an error as a share of the largest: blue if it is negative, and orange if positive.
+func errorColour(share float64) color.RGBA {
+	const bands = 8
+	ink := picture.Category(1)
+	if share < 0 {
+		ink = picture.Category(0)
+	}
+	for _, channel := range []*uint8{&ink.R, &ink.G, &ink.B} {
+		*channel = 255 - uint8(float64(255-*channel)*math.Round(math.Abs(share)*bands)/bands)
+	}
+	return ink
+}
+
+// errorMap shows a multiplier's error over its two inputs, with a colour bar beside it.
 func errorMap(fit paper.Fit) chart {
-	const last, bands = paper.GridSide - 1, 8
-	c := unitSquare(fmt.Sprintf("%s: error within ±%.1e", fit.Name, fit.Worst))
-	c.X.Label.Text, c.Y.Label.Text = "a", "b"
+	const last = paper.GridSide - 1
+	c := unitSquare(fit.Name + ": output minus a × b")
+	c.X.Label.Text, c.Y.Label.Text = "input a", "input b"
 	c.Add(squareImage(paper.GridSide, func(column, row int) color.RGBA {
 		a, b := float64(column)/last, float64(last-row)/last
-		e, ink := (fit.Multiply(a, b)-a*b)/fit.Worst, picture.Category(1)
-		if e < 0 {
-			ink = picture.Category(0)
-		}
-		for _, channel := range []*uint8{&ink.R, &ink.G, &ink.B} {
-			*channel = 255 - uint8(float64(255-*channel)*math.Round(math.Abs(e)*bands)/bands)
-		}
-		return ink
+		return errorColour((fit.Multiply(a, b) - a*b) / fit.Worst)
 	}))
+	c.Add(colourBar{limit: fit.Worst, colour: errorColour})
 	return c
 }

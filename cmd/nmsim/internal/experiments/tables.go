@@ -54,7 +54,7 @@ func table1(lab paper.Lab) (Report, error) {
 	for _, loop := range loops {
 		inLoop.Add(loop.Multiplier, loop.GainControl, loop.Nulling, loop.Right, loop.Unsure)
 	}
-	return Report{[]Table{errors, weights, inLoop}, grid(810, 280, 3, maps...)}, nil
+	return Report{[]Table{errors, weights, inLoop}, grid(1020, 280, 3, maps...)}, nil
 }
 
 func table2(lab paper.Lab) (Report, error) {
@@ -62,7 +62,7 @@ func table2(lab paper.Lab) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	t := Table{Type: "table2", Note: "Exact products, K = 1e6. The mean time is all but that of the slowest instance.", Columns: []Column{
+	t := Table{Type: "table2", Note: "Exact products, K = 1e6. The slowest case dominates the mean time.", Columns: []Column{
 		nColumn, mColumn, fractionColumn,
 		{"C%: paper", "paper_right_percent", "%.1f"}, {"ours", "right_percent", "%.1f"},
 		{"distortion: paper", "paper_distortion", "%.2g"}, {"ours", "distortion", "%.2g"},
@@ -74,7 +74,7 @@ func table2(lab paper.Lab) (Report, error) {
 			c.PaperSeconds, Log10Seconds(c.Log10Mean), Log10Seconds(c.Log10Median))
 		points[c.Fraction] = append(points[c.Fraction], plotter.XY{X: c.PaperRight, Y: c.Right})
 	}
-	c := newChart("Table 2: percent classified right", "the paper's", "ours")
+	c := newChart("Table 2: a dot for each n, m and g", "classified right in the paper (%)", "classified right in our run (%)")
 	c.Legend.Top, c.Legend.Left = true, true
 	ticks(&c.X, 20, 40, 60, 80, 100)
 	ticks(&c.Y, 20, 40, 60, 80, 100)
