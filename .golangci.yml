@@ -73,6 +73,7 @@ linters:
             - github.com/nmsim/nmsim/knowledgefile
             - github.com/nmsim/nmsim/firmware$
             - github.com/nmsim/nmsim/firmware/script
+            - github.com/nmsim/nmsim/firmware/capture
             - github.com/nmsim/nmsim/firmware/checker
         floor-6:
           list-mode: lax

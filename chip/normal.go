@@ -137,7 +137,7 @@ func (c *Chip) learn(e *registers.Event, category uint16) {
 		unsure = registers.LearnsWhatItHolds
 	}
 	lesson := c.chain.Learn(category, c.minif, c.maxif, c.denied)
-	e.Assumed |= unsure | lesson.Assumed
+	e.Assumed |= unsure | lesson.Assumed | c.restsOn.status&registers.FlagIgnoredInStatus
 	c.restsOn.knowledge |= unsure
 	c.restsOn.answers, c.restsOn.status = registers.CatDropsAnswers, registers.CatKeepsStatus
 	if !lesson.Known {

@@ -20,19 +20,16 @@ import (
 // A Chip is a chip, or a chain of them, seen from its pins.
 type Chip struct {
 	Core *chip.Chip
-	// Report takes the findings on the pins. It may be nil.
-	Report registers.Reporter
+	// Decoder follows the handshake, and reports the host's mistakes.
+	Decoder Decoder
 
-	regLines bus.Pins
-	in, out  bus.Pins
-	cycles   uint64
+	in, out bus.Pins
+	cycles  uint64
 
 	busy      uint64   // rising edges until RDY rises
 	result    bus.Pins // DATA, ID_ and UNC_ as the command leaves them
 	searching bool
-	streaming bool // the command is a Write COMP, so DS may stay high
-	resetLow  int  // rising edges since G_RESET_ fell
-	committed int  // as DCO shows it
+	committed int // as DCO shows it
 
 	held []byte // components that the core has not had yet
 }
@@ -42,7 +39,7 @@ const statusLines = bus.IDN | bus.UNCN
 // New puts pins on a chip.
 func New(core *chip.Chip) *Chip {
 	c := &Chip{
-		Core: core, regLines: (1<<core.Part().RegLines - 1) << bus.RegShift, in: bus.Resting,
+		Core: core, Decoder: NewDecoder(core.Part()), in: bus.Resting,
 		result: bus.DATA | Lines(core.Status()), held: make([]byte, 0, registers.MaxLength),
 	}
 	c.out = bus.DCI | c.result
@@ -69,12 +66,16 @@ func (c *Chip) DCO(chip int) bool { return c.committed >= chip*c.Core.Part().Neu
 func (c *Chip) Step(in bus.Pins) bus.Pins {
 	changed := in ^ c.in
 	c.in = in
+	if changed.High(bus.DS) {
+		c.Decoder.StrobeChanged(in ^ changed)
+	}
+	if changed.High(bus.ResetN) {
+		c.resetChanged()
+	}
 	switch {
-	case in&(bus.ResetN|bus.CSN) != bus.ResetN || changed.High(bus.ResetN):
-		c.halted(changed)
 	case changed&in&bus.CLK != 0:
 		c.rise(in)
-	case changed.High(bus.CLK) && c.busy > 0:
+	case changed.High(bus.CLK) && c.busy > 0 && running(in):
 		c.fall()
 	}
 	if in&(bus.DS|bus.CSN) == bus.DS && c.busy == 0 {
@@ -98,51 +99,35 @@ func (c *Chip) Sync() {
 	}
 }
 
-// Continues reports whether a strobe may follow a Write COMP while RDY is still low.
-func Continues(op registers.Op, a registers.Address) bool {
-	return op == registers.Write && (a == registers.COMP || a == registers.LCOMP)
-}
-
-// Command decodes the lines under a strobe.
-func Command(lines bus.Pins) (registers.Op, registers.Address) {
-	if lines.High(bus.RWN) {
-		return registers.Read, registers.Address(lines.Reg())
-	}
-	return registers.Write, registers.Address(lines.Reg())
-}
+// running reports whether G_CLK reaches the chip's logic.
+func running(lines bus.Pins) bool { return lines&(bus.ResetN|bus.CSN) == bus.ResetN }
 
 func (c *Chip) rise(in bus.Pins) {
 	c.cycles++
-	if in.High(bus.DS) {
-		op, a := Command(in &^ (bus.REG &^ c.regLines))
-		if c.busy == 0 || c.streaming && Continues(op, a) {
-			c.begin(op, a, in.Data())
-			return
-		}
-		ReportStrobe(c.Report, op, a)
-	} else if c.busy > 0 && in.Data() != registers.Undriven {
-		ReportData(c.Report, in.Data())
-	}
-	if c.busy > 0 {
-		if c.busy--; c.busy == 0 {
+	// The decoder is shown the host's share of DATA alone, so it sees every line that the host pulls.
+	if c.Decoder.Rise(in&^bus.RDY | c.out&bus.RDY) {
+		c.Decoder.Begin(in)
+		c.begin(c.Decoder.Command)
+	} else if c.busy > 0 && running(in) {
+		c.busy--
+		if c.busy == 0 {
 			c.ready()
 		}
 	}
 }
 
-func (c *Chip) begin(op registers.Op, a registers.Address, value uint16) {
+func (c *Chip) begin(command Command) {
 	c.out &^= bus.RDY
-	c.streaming = op == registers.Write && a == registers.COMP
-	if c.streaming && value <= 0xFF {
+	if command.Is(registers.Write, registers.COMP) && command.Value <= 0xFF {
 		if len(c.held) == cap(c.held) {
 			c.Sync()
 		}
-		c.held = append(c.held, byte(value))
+		c.held = append(c.held, byte(command.Value))
 		c.busy, c.result, c.searching = 1, bus.DATA|statusLines, false
 		return
 	}
 	c.Sync()
-	e := c.Core.Do(op, a, value)
+	e := c.Core.Do(command.Op, command.Address, command.Value)
 	c.busy, c.result, c.searching = e.Clocks, Result(e), e.Facts.Has(registers.Searched)
 	if e.Facts.Has(registers.Learned) {
 		c.out &^= bus.UNCN
@@ -178,31 +163,30 @@ func (c *Chip) fall() {
 
 func (c *Chip) ready() {
 	c.Sync()
+	c.Decoder.End(nil)
 	c.committed = c.Core.Committed()
 	c.out = (c.out&^statusLines | c.result&statusLines | bus.RDY).With(bus.DCO, c.committed == c.Core.Size())
 }
 
-// halted is a step with the chip's clock stopped, or in or at an end of a reset pulse.
-func (c *Chip) halted(changed bus.Pins) {
-	rose, inReset := changed&c.in&bus.CLK != 0, !c.in.High(bus.ResetN)
-	switch {
-	case inReset && changed.High(bus.ResetN):
-		c.Sync()
-		c.Core.Reset()
-		c.busy, c.streaming, c.searching, c.resetLow, c.committed = chip.ResetClearClocks, false, false, 0, 0
-		c.result = bus.DATA | statusLines
-		c.out = bus.DCI | c.result
-	case changed.High(bus.ResetN):
-		CheckResetPulse(c.Report, c.resetLow)
+func (c *Chip) resetChanged() {
+	if c.in.High(bus.ResetN) {
+		c.Decoder.EndReset()
+		return
 	}
-	switch {
-	case !rose:
-	case inReset:
-		c.cycles++
-		c.resetLow++
-	case c.in.High(bus.CSN):
-		c.cycles++
-	default:
-		c.rise(c.in)
+	c.Sync()
+	c.Decoder.End(nil)
+	c.Decoder.BeginReset(true)
+	c.Core.Reset()
+	c.busy, c.searching, c.committed = chip.ResetClearClocks, false, 0
+	c.result = bus.DATA | statusLines
+	c.out = bus.DCI | c.result
+}
+
+// Finish is for the end of a run. It reports a command that the end cuts short.
+func (c *Chip) Finish() {
+	c.Sync()
+	if d := c.Decoder; d.Phase == Busy {
+		d.Report.About("the run ends").Reportf("capture-cut", "the run ends inside %v, before RDY rose", d.Command)
+		d.End(nil)
 	}
 }

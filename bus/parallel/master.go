@@ -41,12 +41,13 @@ func (m *Master) cycle(drive bus.Pins) {
 }
 
 func (m *Master) strobe(op registers.Op, a registers.Address, data uint16) {
-	if m.holding && !Continues(op, a) {
+	if m.holding && !(Command{Op: op, Address: a}).IsComponent() {
 		m.wait()
 	}
 	m.drive = (bus.Resting | bus.Pins(a)<<bus.RegShift).With(bus.RWN, op == registers.Read)
 	m.cycle(m.drive&^bus.DATA | bus.DS | bus.Pins(data))
-	if m.holding = op == registers.Write && a == registers.COMP; !m.holding {
+	m.holding = op == registers.Write && a == registers.COMP
+	if !m.holding {
 		m.wait()
 	}
 }
@@ -60,7 +61,7 @@ func (m *Master) wait() {
 // wired reports whether REG can carry an address. The core ignores any other,
 // so it takes it directly, as the pins pass the time.
 func (m *Master) wired(a registers.Address) bool {
-	return a <= registers.Address(m.Chip.regLines>>bus.RegShift)
+	return a < 1<<m.Chip.Core.Part().RegLines
 }
 
 func (m *Master) Read(a registers.Address) uint16 {

@@ -109,14 +109,17 @@ func TestHostsMistakes(t *testing.T) {
 		"holds components":   {[]bus.Pins{comp, comp, comp, idle}, 3, ""},
 		"holds into a read":  {[]bus.Pins{comp, dist, idle}, 1, "strobe-while-busy"},
 		"keeps driving DATA": {[]bus.Pins{minif, minif &^ bus.DS}, 1, "data-not-released"},
-		"is not selected":    {[]bus.Pins{minif | bus.CSN, idle}, 0, ""},
+		"is not selected":    {[]bus.Pins{minif | bus.CSN, idle}, 0, "strobe-deselected"},
 		"stops the clock":    {[]bus.Pins{minif, idle | bus.CSN, minif}, 1, "strobe-while-busy"},
+		"strobes in a reset": {slices.Concat([]bus.Pins{minif, idle, idle &^ bus.ResetN, minif &^ bus.ResetN}, reset(5)), 1, "strobe-lost"},
+		"starts up in one":   {slices.Concat([]bus.Pins{minif &^ bus.ResetN}, reset(5)), 0, ""},
+		"drives DATA in one": {append(reset(5), slices.Repeat([]bus.Pins{idle &^ bus.DATA}, 300)...), 0, ""},
 		"resets":             {reset(5), 0, ""},
 		"resets too briefly": {reset(4), 0, "reset-too-short"},
 		"hurries a reset":    {append(reset(5), minif), 0, "strobe-while-busy"},
 	} {
 		pins, rule := master(registers.NM500, 1).Chip, ""
-		pins.Report = func(f registers.Finding) { rule += f.Rule }
+		pins.Decoder.Report = func(f registers.Finding) { rule += f.Rule }
 		for _, lines := range c.cycles {
 			pins.Step(lines)
 			pins.Step(lines | bus.CLK)

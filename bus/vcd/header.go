@@ -32,7 +32,9 @@ func (v *Variable) Path() string { return strings.TrimPrefix(v.Scope+"."+v.Name,
 // A Header is what a file declares.
 type Header struct {
 	Variables []Variable
-	// Tick is the timescale.
+	// Version names the program that wrote the file.
+	Version string
+	// Tick is the timescale, or 0 if the file has none.
 	Tick registers.Seconds
 	// SamplePeriod is a logic analyser's, if sigrok's comment gives it.
 	SamplePeriod registers.Seconds
@@ -68,6 +70,8 @@ func (h *Header) read(s *scanner) error {
 			return nil
 		case "$timescale":
 			h.Tick, err = parseTimescale(strings.Join(words, ""))
+		case "$version":
+			h.Version = strings.Join(words, " ")
 		case "$comment":
 			h.noteSampleRate(words)
 		case "$scope":

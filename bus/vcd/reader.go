@@ -2,6 +2,7 @@ package vcd
 
 import (
 	"bufio"
+	"bytes"
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
@@ -12,6 +13,7 @@ import (
 type Sample struct {
 	Time                    uint64 // in ticks
 	High, Unknown, Floating uint32 // 1, x and z
+	Off                     bool   // from a $dumpoff to its $dumpon
 }
 
 // A Reader follows chosen signals through a file, as bits of one word.
@@ -68,7 +70,8 @@ func (r *Reader) Next() (Sample, bool) {
 				return finished, true
 			}
 		case 'b', 'B':
-			if value, ok := parseBits(word[1:]); !ok {
+			// Writers in Python leave bin()'s prefix on.
+			if value, ok := parseBits(bytes.TrimPrefix(word[1:], []byte("0b"))); !ok {
 				r.refuse(word)
 			} else {
 				r.set(r.word(), value)
@@ -76,18 +79,30 @@ func (r *Reader) Next() (Sample, bool) {
 		case 'r', 'R', 's', 'S':
 			r.set(r.word(), Sample{Unknown: ^uint32(0)})
 		case '$':
-			if string(word) == "$comment" {
-				_, _ = r.section("$comment") // the scanner keeps the error
-			}
+			r.keyword(string(word))
 		default:
 			if value, ok := parseBits(word[:1]); !ok {
 				r.refuse(word)
+			} else if len(word) == 1 {
+				r.set(r.word(), value)
 			} else {
 				r.set(word[1:], value)
 			}
 		}
 	}
 	return Sample{}, false
+}
+
+func (r *Reader) keyword(word string) {
+	switch word {
+	case "$comment":
+		_, _ = r.section(word) // the scanner keeps the error
+	case "$dumpoff", "$dumpon":
+		r.sample.Off = word == "$dumpoff"
+	case "$dumpvars", "$dumpall", "$end":
+	default:
+		_ = r.fail("%s does not belong among the changes of value; is this two files in one?", quote([]byte(word)))
+	}
 }
 
 func (r *Reader) refuse(word []byte) {

@@ -70,7 +70,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 	for _, split := range []bool{false, true} {
 		var text bytes.Buffer
 		out, random := bufio.NewWriter(&text), rand.New(rand.NewPCG(3, 4))
-		w := vcd.NewWriter(out, "top", "1ns", []vcd.Wire{{"A", 1}, {"B", 16}}, split)
+		w := vcd.NewWriter(out, "a test", "top", "1ns", []vcd.Wire{{"A", 1}, {"B", 16}}, split)
 		var want []vcd.Sample
 		for time := range uint64(20000) {
 			word := random.Uint32N(1 << 17)

@@ -24,9 +24,9 @@ type Writer struct {
 
 // NewWriter writes a header. With splitBits, a vector becomes a wire for each
 // bit, DATA0 and so on: sigrok reads nothing from a file that holds a vector.
-func NewWriter(w *bufio.Writer, scope, timescale string, wires []Wire, splitBits bool) *Writer {
+func NewWriter(w *bufio.Writer, version, scope, timescale string, wires []Wire, splitBits bool) *Writer {
 	v := &Writer{w: w, wires: wires, codes: make([][]string, len(wires)), last: make([]uint32, len(wires))}
-	fmt.Fprintf(w, "$version nmsim $end\n$timescale %s $end\n$scope module %s $end\n", timescale, scope)
+	fmt.Fprintf(w, "$version %s $end\n$timescale %s $end\n$scope module %s $end\n", version, timescale, scope)
 	declared := 0
 	declare := func(i, width int, name string) {
 		code := codeOf(declared)

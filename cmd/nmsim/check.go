@@ -2,20 +2,22 @@ package main
 
 import (
 	"errors"
+	"fmt"
 
+	"github.com/nmsim/nmsim/bus/vcd"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/report"
 	"github.com/nmsim/nmsim/firmware/capture"
 	"github.com/nmsim/nmsim/firmware/script"
-	"github.com/nmsim/nmsim/registers"
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 )
 
 type checkOptions struct {
 	session
-	mappings   []string
-	scriptPath string
-	json       bool
+	tickPerClock bool
+	mappings     []string
+	scriptPath   string
+	json         bool
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -41,6 +43,7 @@ spelling, as vectors or as single wires.`,
 	_ = flags.MarkHidden("clock") // it is refused below, with the reason
 	flags.BoolVar(&o.json, "json", false, "print JSON Lines")
 	flags.StringSliceVar(&o.mappings, "map", nil, "name a line's signal, as `LINE=SIGNAL`; a ! before the signal inverts it")
+	flags.BoolVar(&o.tickPerClock, "tick-per-clock", false, "take each tick as one rising edge of G_CLK, as from an on-chip analyser")
 	flags.StringVar(&o.scriptPath, "script", "", "write the decoded commands as a script to a `file`")
 	return c
 }
@@ -60,7 +63,7 @@ func (o *checkOptions) run(path string) error {
 }
 
 func (o *checkOptions) check(path string) error {
-	check := &capture.Check{File: path}
+	check := &capture.Check{File: path, TickPerClock: o.tickPerClock}
 	for _, text := range o.mappings {
 		m, err := capture.ParseMapping(text)
 		if err != nil {
@@ -73,42 +76,54 @@ func (o *checkOptions) check(path string) error {
 		return err
 	}
 	defer source.Close() //nolint:errcheck // only read
+	reader, err := vcd.NewReader(source)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
 	scriptFile, err := o.files.createAs(o.scriptPath, scriptKind)
 	if err != nil {
 		return err
 	}
-	config := o.config(registers.Part{}, 0)
+	config := o.config(capture.Hardware(&reader.Header))
 	config.Place = check.Place
 	r, err := o.build(config)
 	if err != nil {
 		return err
 	}
-
-	check.Model = r.Chip
+	r.Attach(check)
 	check.OnFailure = func(message string) { o.fail(check.Place(), message) }
-	check.Report = r.Checker.Report
 	var recorder *script.Recorder
 	if scriptFile != nil {
 		recorder = script.NewRecorder(scriptFile, r.Chip.Part(), r.Chip.Chips())
-		if check.OnCommand = recorder.Command; o.load != "" {
+		check.OnCommand = recorder.Command
+		if o.load != "" {
 			recorder.Line(o.loadReminder())
 		}
 	}
-	result, err := check.Run(source)
+
+	result, err := check.Run(reader)
 	if err != nil {
 		return err
 	}
 	o.log.Info("decoded", zap.Strings("signals", result.Signals))
+	if result.Commands > 0 {
+		r.Checker.MarkChecked()
+	}
 	r.Finish()
-	if recorder != nil {
+	if recorder != nil && !o.keepsOld(scriptFile, r) {
 		recorder.Flush()
 		if err := scriptFile.Commit(); err != nil {
 			return err
 		}
 	}
-
 	summary := report.Summarize(path, r, true)
 	summary.Cycles, summary.Frequency, summary.Remarks = result.Cycles, result.Frequency, result.Remarks
 	summary.Seconds, summary.ChipSeconds = result.Duration, result.Duration
+	if result.WrongResults > 0 && config.Part.Name == "" {
+		summary.Remarks = append(summary.Remarks, "the capture was checked as one nm500; if it is of another part or a chain, say so with --chip and --chips")
+	}
+	if result.WrongResults > 0 && !result.BeganWithReset && o.load == "" {
+		summary.Remarks = append(summary.Remarks, "the capture does not begin with a reset; if the chip already held neurons, give them with --load")
+	}
 	return o.conclude(summary, r)
 }

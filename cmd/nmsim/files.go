@@ -64,10 +64,15 @@ func (f *files) createAs(path string, k kind) (*atomicfile.File, error) {
 	if err == nil && slices.ContainsFunc(f.inputs, func(in fs.FileInfo) bool { return os.SameFile(in, info) }) {
 		return nil, fmt.Errorf("%s is an input too; write to another file", path)
 	}
-	if err := k.admit(path); err != nil {
+	file, err := f.replace(path)
+	if err != nil {
 		return nil, err
 	}
-	return f.replace(path)
+	if err := k.admit(path); err != nil {
+		file.Discard()
+		return nil, err
+	}
+	return file, nil
 }
 
 // replace is create for a file that the user asked to have updated in place.

@@ -1,13 +1,13 @@
 // Package capture checks a recording of the parallel bus, from a testbench or a
 // logic analyser: it decodes the commands, replays them on the model, and
-// reports each wrong value, wrong latency and broken pin rule.
+// reports each wrong value, wrong latency and broken pin rule. Every stretch of
+// a capture is either judged or reported as one that could not be.
 package capture
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"math"
+	"strings"
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/bus/parallel"
@@ -22,35 +22,39 @@ type Check struct {
 	Model *chip.Chip
 	// Map names signals that are not found by their own names; see [ParseMapping].
 	Map []Mapping
-	// Report takes the broken pin rules, and differences from what the model only assumes.
+	// TickPerClock says that the capture has no G_CLK, and a sample for each of its rising edges.
+	TickPerClock bool
+	// Report takes the broken pin rules, the stretches that were not judged, and differences from assumptions.
 	Report registers.Reporter
 	// OnFailure is told of each wrong value or latency.
 	OnFailure func(message string)
 	// OnCommand, if set, is told of each command and reset as the capture shows it.
 	OnCommand func(op registers.Op, a registers.Address, value uint16)
+	// OnTrack, if set, is told when the model loses track of the chip's state, and when it has it again.
+	OnTrack func(known bool)
 
-	wiring      wiring
-	tick        registers.Seconds
-	at          uint64 // the time that Place gives
-	edges       edges
-	result      Result
-	synced      bool // RDY has been high, so the capture is not inside a command that began before it
-	command     command
-	lastWritten uint16
-	model       assumptions
-	reset       struct {
-		low, clearing int
-		beganEarlier  bool // than the capture
-	}
-	// Each is set while its fault lasts, which is reported once.
-	strayBusy, unknownStrobe bool
+	wiring  wiring
+	tick    registers.Seconds // 0 if times mean nothing
+	at      uint64            // the time that Place gives
+	edges   edges
+	decoder parallel.Decoder
+	handshake
+	command command
+	history history
+	track   track
+	result  Result
 }
 
 // A Result sums a capture up.
 type Result struct {
 	Commands, Cycles uint64
-	Duration         registers.Seconds
-	Frequency        registers.Frequency // of G_CLK, on average
+	// Duration and Frequency are 0 if the capture has no times.
+	Duration  registers.Seconds
+	Frequency registers.Frequency // of G_CLK, on average
+	// WrongResults counts the commands whose value, status or latency failed.
+	WrongResults uint64
+	// BeganWithReset reports whether a reset came before the first command.
+	BeganWithReset bool
 	// Signals says which of the file's signals stood for each line.
 	Signals []string
 	// Remarks say what could not be judged.
@@ -63,22 +67,46 @@ type state struct {
 	lines, unknown bus.Pins
 }
 
-// Place is the time that a finding or a failure is about.
-func (c *Check) Place() registers.Place {
-	// A time of exactly 0 would be no place at all.
-	return registers.Place{File: c.File, Time: max(registers.Seconds(c.at)*c.tick, math.SmallestNonzeroFloat32)}
+// Version is what a VCD of ours has for its $version, so that it names its hardware.
+func Version(part registers.Part, chips int) string {
+	return fmt.Sprintf("nmsim %s %d", part.Name, chips)
 }
 
-// Run checks a whole VCD. A capture without a command is an error.
-func (c *Check) Run(source io.Reader) (Result, error) {
-	reader, err := vcd.NewReader(source)
-	if err == nil {
-		c.wiring, err = wire(reader, c.Model.Part(), c.Map)
+// Hardware gives what a VCD of ours names, and zeros for any other.
+func Hardware(h *vcd.Header) (part registers.Part, chips int) {
+	var name string
+	if _, err := fmt.Sscanf(h.Version, "nmsim %s %d", &name, &chips); err != nil {
+		return part, 0
 	}
-	if err == nil && reader.Tick == 0 {
-		err = errors.New("there is no $timescale, so its times mean nothing")
+	part, err := registers.PartNamed(name)
+	if err != nil {
+		return part, 0
 	}
+	return part, chips
+}
+
+// Place is the time that a finding or a failure is about.
+func (c *Check) Place() registers.Place { return c.placeOf(c.at) }
+
+func (c *Check) placeOf(time uint64) registers.Place {
+	if c.tick == 0 {
+		return registers.Place{File: c.File, Tick: time + 1}
+	}
+	// A time of exactly 0 would be no place at all.
+	return registers.Place{File: c.File, Time: max(registers.Seconds(time)*c.tick, math.SmallestNonzeroFloat32)}
+}
+
+// moment names a time, without the file.
+func (c *Check) moment(time uint64) string {
+	return strings.TrimPrefix(c.placeOf(time).String(), c.File+" at ")
+}
+
+// Run checks the rest of a VCD.
+func (c *Check) Run(reader *vcd.Reader) (Result, error) {
+	var err error
+	c.wiring, err = wire(reader, c.Model.Part(), c.Map, c.TickPerClock)
 	if err == nil {
+		c.start(reader)
 		err = c.follow(reader)
 	}
 	if err != nil {
@@ -87,128 +115,95 @@ func (c *Check) Run(source io.Reader) (Result, error) {
 	return c.result, nil
 }
 
-func (c *Check) follow(reader *vcd.Reader) error {
-	c.tick, c.result.Signals = reader.Tick, c.wiring.described
-	c.edges = newEdges(c, reader.SamplePeriod)
-	c.model.start(c.Model)
-	sample, _ := reader.Next()
-	start, before := sample.Time, state{time: sample.Time, lines: atRest, unknown: bus.CLK}
-	// A simulation starts at 0, and shows all of its first pulse. An analyser may not.
-	c.reset.beganEarlier = !c.wiring.levels(sample).lines.High(bus.ResetN) && (start > 0 || reader.SamplePeriod > 0)
-	for more := reader.Err() == nil; more; sample, more = reader.Next() {
-		now := c.wiring.levels(sample)
-		c.step(before, now)
-		before = now
-	}
+func (c *Check) start(reader *vcd.Reader) {
+	c.tick, c.TickPerClock = reader.Tick, !c.wiring.present.High(bus.CLK)
 	switch {
-	case reader.Err() != nil:
+	case c.TickPerClock:
+		c.tick = 0
+		c.remark("there is no G_CLK, so each tick was taken as one clock; setup, hold and the clock's speed were not judged")
+	case c.tick == 0:
+		c.remark("there is no $timescale, so setup, hold and the clock's speed were not judged")
+	default:
+		c.edges = newEdges(c, reader.SamplePeriod)
+	}
+	c.result.Signals = c.wiring.described
+	c.decoder = parallel.NewDecoder(c.Model.Part())
+	c.decoder.Report = c.Report
+	markAssumptions(c.Model)
+	c.history.restart(c.Model)
+}
+
+func (c *Check) follow(reader *vcd.Reader) error {
+	var before state
+	var start uint64
+	first, watching := true, false
+	for sample, more := reader.Next(); more; sample, more = reader.Next() {
+		now := c.wiring.levels(sample)
+		if watching && c.TickPerClock {
+			c.repeatEdges(before, now.time)
+		}
+		c.at = now.time
+		switch {
+		case sample.Off && (watching || first):
+			c.beginGap()
+		case sample.Off:
+		case watching:
+			c.step(before, now)
+		default:
+			// A simulation starts at 0, and shows all of its first reset pulse. An analyser may not.
+			c.join(now, first && now.time == 0 && reader.SamplePeriod == 0 && !c.TickPerClock)
+		}
+		if first {
+			start = now.time
+		}
+		before, first, watching = now, false, !sample.Off
+	}
+	if reader.Err() != nil {
 		return reader.Err()
-	case c.command.open && reader.Unclosed():
-		return fmt.Errorf("the file is cut off in the middle of a line, inside %v", &c.command)
-	case c.result.Commands == 0:
-		return fmt.Errorf("no command was found: in %d rising edges of G_CLK, DS was never high with RDY high, CS_ low and G_RESET_ high (signals: %s)",
-			c.result.Cycles, c.wiring.summary())
-	case c.command.open:
-		c.remark("the capture ends inside %v, whose result was not checked", &c.command)
-		c.abandon()
-	case reader.Unclosed():
+	}
+	if watching && c.TickPerClock {
+		c.repeatEdges(before, before.time+1)
+	}
+	if c.decoder.Phase == parallel.Busy && reader.Unclosed() {
+		return fmt.Errorf("the file is cut off in the middle of a line, inside %v", c.decoder.Command)
+	}
+	c.finish(before, watching, reader.Unclosed())
+	c.result.Duration = registers.Seconds(before.time-start) * c.tick
+	return nil
+}
+
+func (c *Check) finish(last state, watching, unclosed bool) {
+	if watching {
+		c.leave(last, "the capture ends")
+	}
+	c.endTrack()
+	if unclosed {
 		c.remark("the file's last line has no ending, so it may be cut off")
 	}
-	c.result.Duration = registers.Seconds(before.time-start) * c.tick
-	c.result.Frequency = c.edges.frequency(c.result.Cycles)
+	if c.result.Commands == 0 {
+		c.Report.Missed("in %s of G_CLK, DS was never high with RDY high, CS_ low and G_RESET_ high (signals: %s)",
+			registers.Plural(c.result.Cycles, "rising edge"), c.wiring.summary())
+	}
 	c.result.Remarks = append(c.result.Remarks, c.wiring.remarks...)
-	c.edges.remarkOnMargins()
-	return nil
+	if c.tick > 0 {
+		c.result.Frequency = c.edges.frequency()
+		c.edges.finish()
+	}
 }
 
 func (c *Check) remark(format string, args ...any) {
 	c.result.Remarks = append(c.result.Remarks, fmt.Sprintf(format, args...))
 }
 
-// step takes one time's changes. A clock edge samples the lines from before it.
-func (c *Check) step(before, now state) {
-	c.at = now.time
-	changed := before.lines ^ now.lines
-	rising := changed&now.lines&^before.unknown&bus.CLK != 0
-	c.edges.step(before, now, rising)
-	if rising {
-		c.result.Cycles++
-		c.rise(before)
-	}
-	if changed.High(bus.ResetN) {
-		c.resetLine(now.lines.High(bus.ResetN))
-	}
-	if changed&now.lines&bus.RDY != 0 && c.command.open {
-		c.complete(now)
-	}
+func (c *Check) fail(format string, args ...any) { c.OnFailure(fmt.Sprintf(format, args...)) }
+
+// unpromised notes that the capture's chip differs from the model where the model only assumes.
+func (c *Check) unpromised(a registers.Assumptions, format string, args ...any) {
+	c.Report.About(a.String()).Reportf("unpromised", "%s (assumption %v)", fmt.Sprintf(format, args...), a)
 }
 
-func (c *Check) resetLine(high bool) {
-	if high {
-		if !c.reset.beganEarlier {
-			parallel.CheckResetPulse(c.Report, c.reset.low)
-		}
-		c.reset.clearing, c.reset.beganEarlier = 1, false
-		return
+func (c *Check) tell(op registers.Op, a registers.Address, value uint16) {
+	if c.OnCommand != nil {
+		c.OnCommand(op, a, value)
 	}
-	if c.command.open {
-		c.abandon()
-	}
-	c.Model.Reset()
-	c.model.start(c.Model)
-	c.command, c.reset.low, c.synced = command{op: registers.Reset}, 0, true
-	c.tell(0)
-}
-
-func (c *Check) rise(s state) {
-	ready := s.lines.High(bus.RDY)
-	switch {
-	case !s.lines.High(bus.ResetN):
-		c.reset.low++
-		return
-	case s.lines.High(bus.CSN):
-		return
-	case c.reset.clearing > 0 && !ready:
-		c.reset.clearing++
-	case c.reset.clearing > 0:
-		if took := c.reset.clearing - 1; took != chip.ResetClearClocks {
-			c.Report.Reportf("unpromised", "RDY stayed low for %d clocks after the reset pulse; the model assumes %d", took, chip.ResetClearClocks)
-		}
-		c.reset.clearing = 0
-	}
-	if c.synced = c.synced || ready; c.command.open && ready {
-		// RDY never fell.
-		c.complete(s)
-	} else if c.command.open {
-		c.command.clocks++
-	}
-	c.watchControl(s)
-	op, a := parallel.Command(s.lines)
-	switch {
-	case !c.synced:
-	case !s.lines.High(bus.DS) && c.command.open:
-		c.watchData(s)
-	case !s.lines.High(bus.DS):
-	case ready:
-		c.begin(op, a, s)
-	case c.command.open && c.command.op == registers.Write && c.command.address == registers.COMP && parallel.Continues(op, a):
-		c.complete(s)
-		c.begin(op, a, s)
-	default:
-		parallel.ReportStrobe(c.Report, op, a)
-	}
-}
-
-// watchControl takes a rising edge outside a reset. Before the first command, a design may still be starting up.
-func (c *Check) watchControl(s state) {
-	started := c.result.Commands > 0
-	strayBusy := started && !s.lines.High(bus.RDY) && !c.command.open && c.reset.clearing == 0
-	if strayBusy && !c.strayBusy {
-		c.OnFailure("RDY was low, or unknown, with no command under way")
-	}
-	unknownStrobe := started && s.unknown.High(bus.DS)
-	if unknownStrobe && !c.unknownStrobe {
-		c.OnFailure("DS held x or z at a rising edge")
-	}
-	c.strayBusy, c.unknownStrobe = strayBusy, unknownStrobe
 }

@@ -3,7 +3,7 @@ package capture_test
 import (
 	"bufio"
 	"cmp"
-	"fmt"
+	"flag"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,8 +17,20 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
+var damages = flag.Int("damages", 2000, "how many damaged captures to try")
+
 // A trace is the lines at each edge, falling first.
 type trace []bus.Pins
+
+// record gives the trace of some use of a chip, with idle cycles round it.
+func record(core *chip.Chip, use func(*parallel.Master)) (edges trace) {
+	m := parallel.NewMaster(parallel.New(core))
+	m.Probe = func(_ uint64, lines bus.Pins) { edges = append(edges, lines) }
+	m.Idle(1)
+	use(m)
+	m.Idle(2)
+	return edges
+}
 
 // good is a reset, two vectors learned, and an answer. at has the edge at which each step's first strobe rises.
 func good() (edges trace, at map[string]int) {
@@ -77,7 +89,7 @@ func (t trace) vcd(tm timing) string {
 			dataDelay = tm.host
 		}
 		changes = append(changes, change{at, bus.CLK, levels}, change{at + tm.chip, bus.RDY | bus.IDN | bus.UNCN, levels})
-		if i%2 == 0 {
+		if i%2 == 0 || (levels ^ t[i-1]).High(host) {
 			changes = append(changes, change{at + tm.host, host, levels}, change{at + dataDelay, bus.DATA, levels})
 		}
 	}
@@ -89,7 +101,7 @@ func (t trace) vcd(tm timing) string {
 	for i, s := range signals {
 		wires[i] = vcd.Wire{Name: s.Name, Width: max(1, map[string]int{"REG": 4, "DATA": 16}[s.Name])}
 	}
-	w, lines := vcd.NewWriter(out, "tb", "1ps", wires, tm.split), t[0]
+	w, lines := vcd.NewWriter(out, "a test", "tb", "1ps", wires, tm.split), t[0]
 	for _, c := range changes {
 		lines = lines&^c.lines | c.levels&c.lines
 		var values []uint32
@@ -116,7 +128,10 @@ func check(text string, mappings ...string) (said string, result capture.Result)
 		}
 		c.Map = append(c.Map, m)
 	}
-	result, err := c.Run(strings.NewReader(text))
+	reader, err := vcd.NewReader(strings.NewReader(text))
+	if err == nil {
+		result, err = c.Run(reader)
+	}
 	if err != nil {
 		said += err.Error()
 	}
@@ -126,8 +141,7 @@ func check(text string, mappings ...string) (said string, result capture.Result)
 func TestGoodCapturesPass(t *testing.T) {
 	edges, _ := good()
 	for remark, timings := range map[string][]timing{
-		"":                     {{host: 2000, chip: 3000}, {host: -15001}, {host: 15001}, {half: 20300, host: -14500, grain: 2000}},
-		"zero-delay":           {{}, {split: true}, {half: 14285}},
+		"":                     {{host: 2000, chip: 3000}, {host: -15001}, {host: 15001}, {half: 20300, host: -14500, grain: 2000}, {}, {split: true}, {half: 14285}, {half: 500000, chip: 2000, grain: 10000}},
 		"too coarse to show 5": {{half: 14286, chip: 2000, grain: 10000}},
 	} {
 		for _, tm := range timings {
@@ -143,22 +157,31 @@ func TestEachFaultIsCaught(t *testing.T) {
 	edges, at := good()
 	dist, minif, cat, vector := at["dist"], at["minif"], at["cat"], at["vector"]
 	for want, text := range map[string]string{
-		"failed: read DIST: DATA gave 11, expected 10":               edges.with(dist+36, dist+38, bus.DATA, 11).vcd(timing{}),
-		"failed: read CAT: RDY was low for 2 clocks, expected 3":     edges.without(cat+2, cat+4).vcd(timing{}),
-		"failed: write MINIF: RDY was low for 0 clocks, expected 1":  edges.with(minif, minif+4, bus.RDY, bus.RDY).vcd(timing{}),
-		"failed: write LCOMP: ID_ ended high, expected low":          edges.with(vector, len(edges), bus.IDN, bus.IDN).vcd(timing{}),
-		"failed: write LCOMP: DATA ended as 3, expected the categor": edges.with(vector+8, vector+10, bus.DATA, 3).vcd(timing{}),
-		"unpromised: read DIST: RDY was low for 1 clock":             edges.without(at["nothing"]+2, at["nothing"]+36).vcd(timing{}),
-		"unpromised: DATA was 0xFFFF in clock 3 of read DIST":        edges.with(dist+2, dist+36, bus.DATA, bus.DATA).vcd(timing{}),
-		"strobe-while-busy: DS was high for read DIST":               edges.with(dist+2, dist+4, bus.DS, bus.DS).vcd(timing{}),
-		"data-not-released: the host still drove DATA with 0x0003":   edges.with(minif+2, minif+4, bus.DATA, 3).vcd(timing{}),
-		"reset-too-short: G_RESET_ was low for 4":                    edges.without(at["reset"], at["reset"]+2).vcd(timing{}),
-		"setup: DS changed 4.0 ns before":                            edges.vcd(timing{host: 16000}),
-		"failed: read CAT: RDY was still low after 4 clocks":         edges.with(cat+1, len(edges), bus.RDY, 0)[:cat+10].vcd(timing{}),
-		"failed: RDY was low, or unknown, with no command":           edges.with(minif+5, minif+7, bus.RDY, 0).vcd(timing{}),
-		"failed: DS held x": edges.vcd(timing{}) + "#99000000\n0A\nxE\n#99100000\n1A\n",
-		"data-not-released: the host still drove DATA with 0x0000": edges.with(minif+2, minif+4, bus.DATA, 0).vcd(timing{}),
-		"clock-too-fast: G_CLK had a period of 20.0 ns":            edges.vcd(timing{}) + "#99000000\n0A\n#99100000\n1A\n#99110000\n0A\n#99120000\n1A\n",
+		"failed: read DIST: DATA gave 11, expected 10":                                          edges.with(dist+36, dist+38, bus.DATA, 11).vcd(timing{}),
+		"failed: read CAT: RDY was low for 2 clocks, expected 3":                                edges.without(cat+2, cat+4).vcd(timing{}),
+		"failed: write MINIF: RDY was low for 0 clocks, expected 1":                             edges.with(minif, minif+4, bus.RDY, bus.RDY).vcd(timing{}),
+		"failed: write LCOMP: ID_ ended high, expected low":                                     edges.with(vector+4, len(edges), bus.IDN, bus.IDN).vcd(timing{}),
+		"failed: write LCOMP: DATA ended as 3, expected the categor":                            edges.with(vector+8, vector+10, bus.DATA, 3).vcd(timing{}),
+		"unpromised: read DIST: RDY was low for 1 clock":                                        edges.without(at["nothing"]+2, at["nothing"]+36).vcd(timing{}),
+		"unpromised: read DIST: DATA was 0xFFFF in clock 3":                                     edges.with(dist+2, dist+36, bus.DATA, bus.DATA).vcd(timing{}),
+		"strobe-while-busy: DS was high for read DIST":                                          edges.with(dist+2, dist+4, bus.DS, bus.DS).vcd(timing{}),
+		"data-not-released: the host still drove DATA in clock 1 of write MINIF: it was 0x0003": edges.with(minif+2, minif+4, bus.DATA, 3).vcd(timing{}),
+		"reset-too-short: G_RESET_ was low for 4":                                               edges.without(at["reset"], at["reset"]+2).vcd(timing{}),
+		"setup: DS changed 4.0 ns before":                                                       edges.vcd(timing{host: 16000}),
+		"failed: read CAT: RDY was still low after 4 clocks":                                    edges.with(cat+1, len(edges), bus.RDY, 0)[:cat+10].vcd(timing{}),
+		"failed: RDY was low with no command":                                                   edges.with(minif+5, minif+7, bus.RDY, 0).vcd(timing{}),
+		"failed: DS held x":                                                                     edges.vcd(timing{}) + "#99000000\n0A\nxE\n#99100000\n1A\n",
+		"data-not-released: the host still drove DATA in clock 1 of write MINIF: it was 0x0000": edges.with(minif+2, minif+4, bus.DATA, 0).vcd(timing{}),
+		"clock-too-fast: G_CLK had a period of 20.0 ns":                                         edges.vcd(timing{}) + "#99000000\n0A\n#99100000\n1A\n#99110000\n0A\n#99120000\n1A\n",
+		"data-not-released: the host still drove DATA in clock 5 of read DIST":                  edges.with(dist+10, dist+12, 2, 0).vcd(timing{}),
+		"failed: write LCOMP: UNC_ ended low, expected high":                                    edges.with(vector+8, vector+10, bus.UNCN, 0).vcd(timing{}),
+		"failed: ID_ went high, though no write had changed the status":                         edges.with(dist+10, dist+12, bus.IDN, bus.IDN).vcd(timing{}),
+		"strobe-deselected: DS was high for write MINIF":                                        edges.with(minif, minif+4, bus.CSN|bus.RDY, bus.CSN|bus.RDY)[:minif+6].vcd(timing{}),
+		"strobe-lost: DS was high for read DIST between":                                        edges.with(dist+39, dist+40, bus.DS, bus.DS).vcd(timing{host: 6000}),
+		"failed: RDY never rose after the reset pulse":                                          append(edges[:minif+4:minif+4], edges.with(0, len(edges), bus.RDY|bus.DS, 0)[at["reset"]:]...).vcd(timing{}),
+		"capture-cut: the capture ends inside read DIST":                                        edges[:dist+9].vcd(timing{}),
+		"capture-cut: the capture ends with DS high for read DIST":                              edges[:dist+1].vcd(timing{}),
+		"capture-cut: the capture begins inside a vector":                                       edges[vector+2:].vcd(timing{}),
 		"hold: DS": edges.vcd(timing{host: -17000}),
 		"clock-too-fast: G_CLK had a period of 27.0 ns": edges.vcd(timing{half: 13500}),
 		"failed: DS was high while DATA1 held x or z":   strings.Replace(edges[:vector].vcd(timing{}), "b0000000000000011 ", "b00000000000000x1 ", 1),
@@ -181,10 +204,15 @@ func TestSignalsAreFoundByName(t *testing.T) {
 		text     string
 		mappings []string
 	}{
-		"lower case": {rename(vectors, "G_CLK", "clk", "G_RESET_", "rst_n", "CS_", "nCS", " DS", " nm_ds", "RW_", "rw_l", "ID_", "id_b", "UNC_", "UNC#"), nil},
-		"indexed":    {regexp.MustCompile(`DATA(\d+)`).ReplaceAllString(wires, "data [$1]"), nil},
-		"numbered":   {rename(wires, " DATA", " Data_"), nil},
-		"decoys":     {rename(vectors, "$scope module tb", decoy), nil},
+		"lower case":   {rename(vectors, "G_CLK", "clk", "G_RESET_", "rst_n", "CS_", "nCS", " DS", " nm_ds", "RW_", "rw_l", "ID_", "id_b", "UNC_", "UNC#"), nil},
+		"indexed":      {regexp.MustCompile(`DATA(\d+)`).ReplaceAllString(wires, "data [$1]"), nil},
+		"numbered":     {rename(wires, " DATA", " Data_"), nil},
+		"sliced":       {rename(vectors, "REG [3:0]", "addr [5:2]"), nil},
+		"with paths":   {rename(regexp.MustCompile(`(wire \d+ \w+ )`).ReplaceAllString(vectors, "${1}top/nm/"), "RDY", "done"), []string{"RDY=nm/done"}},
+		"with strokes": {rename(vectors, " RW_", " R/W", " CS_", " /CS"), nil},
+		"spaced":       {regexp.MustCompile(`(?m)^([01])(\w)$`).ReplaceAllString(vectors, "$1 $2"), nil},
+		"from Python":  {rename(vectors, "\nb", "\nb0b"), nil},
+		"decoys":       {rename(vectors, "$scope module tb", decoy), nil},
 		"prefixed": {rename(vectors, " DS", " nm_ds", " RW_", " nm_rw_n", " REG", " nm_reg", " DATA", " nm_data", " RDY", " nm_rdy", " ID_", " nm_id_n", " UNC_", " nm_unc_n",
 			"$scope module tb $end", "$scope module tb $end $var wire 8 ^ data [7:0] $end $var wire 1 % ready $end"), nil},
 		"mapped":   {rename(wires, " DS", " strobe", " DATA", " D", " REG2", " ch7"), []string{"ds=tb.strobe", "DATA=D", "REG2=ch7"}},
@@ -202,9 +230,10 @@ func TestBadCaptures(t *testing.T) {
 	inside := edges[:at["dist"]+9].vcd(timing{})
 	for want, said := range map[string]string{
 		"no signal for RDY; name it with --map LINE=SIGNAL. Found: G_CLK=tb.G_CLK": first(check(strings.Replace(text, "RDY", "busy", 1))),
-		"no signal for DATA7":                first(check(strings.Replace(edges.vcd(timing{split: true}), "DATA7", "spare", 1))),
-		"no command was found":               first(check(edges[:at["nothing"]].vcd(timing{}))),
-		"no $timescale":                      first(check(strings.Replace(text, "$timescale", "$comment", 1))),
+		"no signal for DATA7": first(check(strings.Replace(edges.vcd(timing{split: true}), "DATA7", "spare", 1))),
+		"nothing-checked: in 263 rising edges of G_CLK, DS was never high": first(check(edges[:at["nothing"]].vcd(timing{}))),
+		"add --tick-per-clock":               first(check(strings.Replace(text, "G_CLK", "spare", 1))),
+		"two files in one":                   first(check(text + text)),
 		"cut off in the middle of a line":    first(check(strings.TrimSpace(inside))),
 		`no signal "nope" of the right widt`: first(check(text, "DS=nope")),
 		`unknown line "STROBE"`:              first(check(text, "STROBE=DS")),
@@ -213,15 +242,25 @@ func TestBadCaptures(t *testing.T) {
 			t.Errorf("want %s, got %s", want, said)
 		}
 	}
-	if said, result := check(inside); said != "" || !strings.Contains(fmt.Sprint(result.Remarks), "ends inside read DIST") {
-		t.Errorf("an analyser's buffer that ends inside a command: %s%+v", said, result)
-	}
 }
 
 func TestCaptureMayBeginInsideAReset(t *testing.T) {
 	edges, at := good()
 	if said, result := check(edges[at["reset"]+6:].vcd(timing{})); said != "" || result.Commands != 12 {
 		t.Errorf("%s%+v", said, result)
+	}
+}
+
+func TestTimesAreNotJudgedWithoutATimescale(t *testing.T) {
+	edges, at := good()
+	untimed := func(edges trace) string {
+		return strings.Replace(edges.vcd(timing{half: 1}), "$timescale", "$comment", 1)
+	}
+	if said, result := check(untimed(edges)); said != "" || result.Commands != 12 || !strings.Contains(strings.Join(result.Remarks, ""), "no $timescale") {
+		t.Errorf("%s%+v", said, result)
+	}
+	if said, _ := check(untimed(edges.with(at["dist"]+36, at["dist"]+38, bus.DATA, 11))); !strings.HasPrefix(said, "failed") {
+		t.Errorf("a wrong value gave %q", said)
 	}
 }
 

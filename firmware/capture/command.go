@@ -5,123 +5,179 @@ import (
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/bus/parallel"
+	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/registers"
 )
 
-// A command is one that the capture's chip has taken, with what the model made of it.
+// A command is the one that the capture's chip took last, with what the model made of it.
 type command struct {
-	open    bool
-	began   uint64
-	op      registers.Op
-	address registers.Address
-	clocks  uint64 // so far, in the capture
+	began    uint64
+	expected *registers.Event // valid until the model's next command
+	// kept is what the command before it left on DATA.
+	kept uint16
+	// What was seen inside it.
+	unknownData, uncReleased bool
 
-	want       uint16 // the value written, or that the model read
-	wantClocks uint64
-	wantLines  bus.Pins
-	searched   bool
-	assumed    aspect
+	// ID_ and UNC_ as the model has them between commands, and those that are known to differ.
+	statusKnown        bool
+	status, wrongLines bus.Pins
+	statusAssumed      registers.Assumptions
 }
 
-func (c *command) String() string { return fmt.Sprintf("%v %s", c.op, c.address.Name(c.op)) }
-
-func (c *Check) begin(op registers.Op, a registers.Address, s state) {
+func (c *Check) begin(s state) {
+	d := &c.decoder
+	d.Begin(s.lines)
 	needed := bus.RWN | bus.REG
-	if op == registers.Write {
-		needed, c.lastWritten = needed|bus.DATA, s.lines.Data()
+	if d.Command.Op == registers.Write {
+		needed |= bus.DATA
 	}
 	if s.unknown.High(needed) {
-		c.OnFailure(fmt.Sprintf("DS was high while %s held x or z", c.wiring.nameOf(s.unknown&needed)))
+		c.fail("DS was high while %s held x or z", c.wiring.nameOf(s.unknown&needed))
 	}
-	e := c.Model.Do(op, a, s.lines.Data())
-	c.command = command{
-		open: true, began: c.at, op: op, address: a,
-		want: e.Value, wantClocks: e.Clocks, wantLines: parallel.Result(e),
-		searched: e.Facts.Has(registers.Searched), assumed: c.model.follow(e),
+	if c.clearingLeft > 0 && c.Model.Part() == registers.CM1K {
+		c.Report.About("after a reset").Reportf("strobe-while-busy", "DS was high for %v only %s after a reset pulse; the chip needs %d",
+			d.Command, registers.Plural(chip.ResetClearClocks-c.clearingLeft, "clock"), chip.ResetClearClocks)
 	}
+	if c.track.lost != notLost {
+		c.seekTrack(d.Command)
+	}
+	cmd := &c.command
+	cmd.began, cmd.unknownData, cmd.uncReleased, c.clearingLeft = c.at, false, false, 0
+	cmd.expected = c.Model.Do(d.Command.Op, d.Command.Address, d.Command.Value)
 	c.result.Commands++
 }
 
-// watchData takes a rising edge inside a command.
-func (c *Check) watchData(s state) {
-	cmd := &c.command
-	if cmd.clocks > cmd.wantClocks {
+// watchLines takes a rising edge between commands, or inside one.
+func (c *Check) watchLines(s state) {
+	d, cmd := &c.decoder, &c.command
+	if d.Phase == parallel.Busy {
+		cmd.unknownData = cmd.unknownData || s.unknown.High(bus.DATA)
+		cmd.uncReleased = cmd.uncReleased || s.lines.High(bus.UNCN)
+	}
+	// Only a write changes the status.
+	steady := d.Phase == parallel.Idle || d.Phase == parallel.Busy && d.Command.Op == registers.Read
+	wrong := (s.lines ^ cmd.status) & statusLines & c.wiring.present &^ s.unknown
+	if !steady || wrong == cmd.wrongLines || !cmd.statusKnown || c.track.lost != notLost {
 		return
 	}
-	got, want := s.lines.Data(), parallel.Progress(cmd.wantLines.Data(), cmd.searched, cmd.wantClocks-cmd.clocks+1)
-	switch {
-	case got == want:
-	case cmd.clocks == 1 && c.hostDrives(got, want):
-		parallel.ReportData(c.Report, got)
-	case cmd.searched && cmd.clocks < cmd.wantClocks && !c.model.searchDiffers:
-		c.model.searchDiffers = true
-		c.Report.Reportf("unpromised", "DATA was 0x%04X in clock %d of %v; the model assumes a search that shows 0x%04X there", got, cmd.clocks, cmd, want)
+	for _, line := range [...]bus.Pins{bus.IDN, bus.UNCN} {
+		if (wrong &^ cmd.wrongLines).High(line) {
+			c.differs(cmd.statusAssumed, "%s went %s, though no write had changed the status", c.wiring.nameOf(line), level(s.lines, line))
+		}
 	}
+	cmd.wrongLines = wrong
 }
 
-// hostDrives judges DATA at the edge by which the host must have let go. A
-// capture shows only the wired bus, and a chip may put its result there early.
-func (c *Check) hostDrives(got, want uint16) bool {
-	switch {
-	case want&^got == 0, got == c.command.wantLines.Data():
-		return false
-	case c.command.op == registers.Write:
-		return true
+// abandonCommand ends one whose RDY never rose.
+func (c *Check) abandonCommand() {
+	d, e, now := &c.decoder, c.command.expected, c.at
+	c.at = c.command.began
+	if d.Clocks > e.Clocks && (c.track.lost == notLost || d.Clocks > parallel.LongestCommand) {
+		seen := outcome{Command: d.Command, clocks: uint16(min(d.Clocks, parallel.LongestCommand+1))}
+		c.differs(seen.excuseLatency(e), "%v: RDY was still low after %d clocks, expected %d", d.Command, d.Clocks, e.Clocks)
 	}
-	return got == want&c.lastWritten && c.command.wantClocks > 1
-}
-
-// abandon ends a command whose RDY never rose.
-func (c *Check) abandon() {
-	cmd, now := &c.command, c.at
-	if c.at = cmd.began; cmd.clocks > cmd.wantClocks {
-		c.differs(false, "RDY was still low after %d clocks, expected %d", cmd.clocks, cmd.wantClocks)
-	}
+	d.End(c.fromChip(parallel.Result(e).Data(), true))
+	c.history.add(c.Model, outcome{Command: d.Command}, e.Assumed)
 	c.at = now
-	c.tell(cmd.want)
+	c.tell(e.Op, e.Address, e.Value)
 }
 
 // complete compares a command's end with the model's.
-func (c *Check) complete(s state) {
-	cmd, now := &c.command, c.at
-	cmd.open, c.at = false, cmd.began
-	if cmd.clocks != cmd.wantClocks {
-		c.differs(cmd.assumed&latency != 0, "RDY was low for %s, expected %d", registers.Plural(cmd.clocks, "clock"), cmd.wantClocks)
+func (c *Check) complete(before, now state) {
+	d, cmd, time := &c.decoder, &c.command, c.at
+	c.at = cmd.began
+	if now.lines.High(bus.DS) && now.lines.Data() != parallel.Result(cmd.expected).Data() {
+		// The next strobe came at once, and has freed DATA.
+		now.lines, now.unknown = now.lines&^bus.DATA|before.lines&bus.DATA, now.unknown&^bus.DATA|before.unknown&bus.DATA
 	}
-	got, want := s.lines.Data(), cmd.wantLines.Data()
-	identifies := cmd.op == registers.Write && cmd.address == registers.LCOMP && want != registers.Undriven
-	switch {
-	case cmd.op == registers.Read && s.unknown.High(bus.DATA):
-		c.differs(false, "DATA held x, expected %s", registers.Format(cmd.address, want))
-	case got == want:
-	case cmd.op == registers.Read:
-		c.differs(c.model.excuses(cmd, got^want), "DATA gave %s, expected %s", registers.Format(cmd.address, got), registers.Format(cmd.address, want))
-	case identifies:
-		c.differs(cmd.assumed&value != 0 || got^want == registers.Degenerated,
-			"DATA ended as %s, expected the category, %d", registers.Format(registers.CAT, got), want)
+	seen := outcome{Command: d.Command, clocks: uint16(min(d.Clocks, 0xFFFF)), lines: now.lines, judged: c.wiring.judged}
+	if cmd.unknownData || d.Command.Op == registers.Read && now.unknown.High(bus.DATA) {
+		c.fail("%v: DATA held x", d.Command)
+		seen.judged &^= data
 	}
-	c.compareLines(s)
-	if cmd.op == registers.Write {
-		got = cmd.want
+	differ := seen.differences(cmd.expected)
+	if differ != 0 || cmd.wrongLines != 0 {
+		c.judge(&seen, differ)
 	}
-	c.tell(got)
-	c.at = now
+	e := cmd.expected
+	c.endData(&seen)
+	if e.Facts.Has(registers.Learned) && cmd.uncReleased && seen.judged&uncertain != 0 && differ == 0 && c.track.lost == notLost {
+		c.unpromised(registers.UNCLowUntilRDY, "%v: UNC_ was not low throughout, though a neuron committed", d.Command)
+	}
+	c.history.add(c.Model, seen, e.Assumed)
+	cmd.statusKnown, cmd.status, cmd.statusAssumed, cmd.kept = true, parallel.Lines(e.Status), e.StatusAssumed, seen.lines.Data()
+	if e.Op == registers.Read {
+		c.tell(e.Op, e.Address, seen.lines.Data())
+	} else {
+		c.tell(e.Op, e.Address, e.Value)
+	}
+	c.at = time
 }
 
-// compareLines reports a wrong ID_ or UNC_ as it goes wrong, not at each command while it stays so.
-func (c *Check) compareLines(s state) {
+// judge reports the aspects in which an outcome differs from the model's.
+func (c *Check) judge(seen *outcome, differ aspects) {
 	cmd := &c.command
-	wrong := (s.lines ^ cmd.wantLines) & (bus.IDN | bus.UNCN) & c.wiring.present
-	fresh := wrong
-	if cmd.op != registers.Write || cmd.address != registers.LCOMP {
-		fresh &^= c.model.wrongLines
-	}
-	c.model.wrongLines = wrong
-	for _, line := range [...]bus.Pins{bus.IDN, bus.UNCN} {
-		if fresh.High(line) {
-			c.differs(cmd.assumed&status != 0, "%s ended %s, expected %s", c.wiring.nameOf(line), level(s.lines, line), level(cmd.wantLines, line))
+	if c.track.lost != notLost {
+		seen.judged = 0
+		c.track.unjudged += uint64(min(differ, 1))
+		if seen.clocks < 1 || seen.clocks > parallel.LongestCommand {
+			c.fail("%s", c.describe(seen, latency))
 		}
+		return
 	}
+	if seen.contradicts(cmd.expected) {
+		c.followAnotherModel(seen, differ)
+		differ = seen.differences(cmd.expected)
+	}
+	if seen.contradicts(cmd.expected) {
+		c.result.WrongResults++
+	}
+	// A wrong ID_ or UNC_ is reported as it goes wrong, not at each command while it stays so.
+	stillWrong := cmd.wrongLines
+	if seen.Is(registers.Write, registers.LCOMP) {
+		stillWrong = 0
+	}
+	cmd.wrongLines = 0
+	for ; differ != 0; differ &= differ - 1 {
+		aspect := differ & -differ
+		excuse := seen.excuse(cmd.expected, aspect)
+		if excuse == 0 && cmd.statusAssumed != 0 || !stillWrong.High(aspectLines[aspect]) {
+			c.differs(excuse, "%s", c.describe(seen, aspect))
+		}
+		cmd.wrongLines |= aspectLines[aspect]
+	}
+}
+
+// followAnotherModel goes on with one that denies an assumption, if that explains a contradiction.
+func (c *Check) followAnotherModel(seen *outcome, differ aspects) {
+	denied := c.Model.Denied()
+	model, last := c.history.explain(denied, *seen, c.command.expected.Assumed)
+	if model == nil {
+		return
+	}
+	for _, a := range (model.Denied() ^ denied).List() {
+		follows := "does the opposite"
+		if denied.Has(a.Is) {
+			follows = "agrees after all"
+		}
+		c.unpromised(a.Is, "%s; the capture fits a chip that %s, and the model now follows it", c.describe(seen, differ&-differ), follows)
+	}
+	c.Model.Become(model)
+	c.command.expected = last
+}
+
+func (c *Check) describe(seen *outcome, aspect aspects) string {
+	e, line := c.command.expected, aspectLines[aspect]
+	want := parallel.Result(e)
+	switch {
+	case aspect == latency:
+		return fmt.Sprintf("%v: RDY was low for %s, expected %d", seen.Command, registers.Plural(c.decoder.Clocks, "clock"), e.Clocks)
+	case aspect != data:
+		return fmt.Sprintf("%v: %s ended %s, expected %s", seen.Command, c.wiring.nameOf(line), level(seen.lines, line), level(want, line))
+	case seen.Op == registers.Read:
+		return fmt.Sprintf("%v: DATA gave %s, expected %s", seen.Command, registers.Format(e.Address, seen.lines.Data()), registers.Format(e.Address, e.Value))
+	}
+	return fmt.Sprintf("%v: DATA ended as %s, expected the category, %d", seen.Command, registers.Format(registers.CAT, seen.lines.Data()), want.Data())
 }
 
 func level(p, line bus.Pins) string {
@@ -131,17 +187,11 @@ func level(p, line bus.Pins) string {
 	return "low"
 }
 
-func (c *Check) differs(assumed bool, format string, args ...any) {
-	message := fmt.Sprintf("%v: %s", &c.command, fmt.Sprintf(format, args...))
-	if assumed {
-		c.Report.Reportf("unpromised", "%s, which the model only assumes", message)
+// differs reports a difference as a failure, or as a note if it rests on assumptions.
+func (c *Check) differs(excuse registers.Assumptions, format string, args ...any) {
+	if excuse != 0 {
+		c.unpromised(excuse, format, args...)
 	} else {
-		c.OnFailure(message)
-	}
-}
-
-func (c *Check) tell(value uint16) {
-	if c.OnCommand != nil {
-		c.OnCommand(c.command.op, c.command.address, value)
+		c.fail(format, args...)
 	}
 }

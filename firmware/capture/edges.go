@@ -1,7 +1,9 @@
 package capture
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/registers"
@@ -16,16 +18,22 @@ type edges struct {
 	margin, fastest float64 // setup and hold; the shortest period allowed
 	samplePeriod    float64 // 0 unless the file gives it
 
-	changedAt               [3]uint64 // by group; 0 for never
-	firstRise, rose         uint64
-	period                  uint64
-	wavers                  bool
-	hasRisen                bool
-	holding                 bus.Pins // the lines that the last rising edge sampled
-	lead                    float64  // how far the clock has run ahead of the fastest allowed
-	grain, closest          uint64   // the GCD and the least of the steps in time
-	onRisingEdges, offEdges uint64   // changes of the host's lines
+	changedAt      [3]uint64 // by group; 0 for never
+	rose, period   uint64    // the last rising edge, and the period that it ended
+	hasRisen       bool
+	periods, span  uint64 // their number and their sum
+	shortest       uint64 // period
+	wavers         bool
+	holding        bus.Pins // the lines that the last rising edge sampled
+	lead           float64  // how far the clock has run ahead of the fastest allowed
+	grain, closest uint64   // the GCD and the least of the steps in time
+	leastMargin    uint64   // between a rising edge and a change of a line that it samples
+
+	onEdges     uint64 // changes of such a line exactly on the edge
+	firstOnEdge uint64
 }
+
+var groupNames = [...]string{"DS", "RW_ or REG", "DATA"}
 
 var groups = [...]bus.Pins{bus.DS, bus.RWN | bus.REG, bus.DATA}
 
@@ -35,7 +43,7 @@ func newEdges(c *Check, samplePeriod registers.Seconds) edges {
 	limit := c.Model.Part().MaxClock(c.Model.Chips())
 	return edges{
 		Check: c, margin: float64(SetupAndHold/c.tick) - 1e-6, fastest: tolerance * float64(limit.Seconds(1)/c.tick),
-		samplePeriod: float64(samplePeriod / c.tick), closest: math.MaxUint64,
+		samplePeriod: float64(samplePeriod / c.tick), closest: math.MaxUint64, shortest: math.MaxUint64, leastMargin: math.MaxUint64,
 	}
 }
 
@@ -61,20 +69,23 @@ func (e *edges) step(before, now state, rising bool) {
 		e.rise(before, now.time)
 	}
 	changed := before.lines ^ now.lines
-	if changed.High(bus.DS|bus.RWN|bus.REG) && !changed.High(bus.CLK) {
-		e.offEdges++
-	}
 	for i, group := range groups {
 		if changed.High(group) {
 			e.changedAt[i] = now.time
 		}
 	}
-	switch held := changed & e.holding; {
-	case held == 0:
-	case rising:
-		e.onRisingEdges++
-	case e.tooClose(now.time - e.rose):
-		e.Report.Reportf("hold", "%s changed %v after a rising edge; it must hold for %v", e.wiring.nameOf(held), e.seconds(now.time-e.rose), SetupAndHold)
+	held := changed & e.holding
+	if held == 0 {
+		return
+	}
+	gap := now.time - e.rose
+	e.leastMargin = min(e.leastMargin, gap)
+	if rising {
+		e.firstOnEdge = cmp.Or(e.firstOnEdge, now.time)
+		e.onEdges++
+	} else if e.tooClose(gap) {
+		name := e.wiring.nameOf(held)
+		e.Report.About(groupNames[slices.IndexFunc(groups[:], held.High)]).Reportf("hold", "%s changed %v after a rising edge; it must hold for %v", name, e.seconds(gap), SetupAndHold)
 	}
 }
 
@@ -101,45 +112,54 @@ func (e *edges) seconds(ticks uint64) registers.Seconds { return registers.Secon
 func (e *edges) rise(before state, time uint64) {
 	e.holding = sampled(before.lines)
 	for i, group := range groups {
-		if at := e.changedAt[i]; e.holding.High(group) && at != 0 && e.tooClose(time-at) {
-			e.Report.Reportf("setup", "%s changed %v before a rising edge; it needs %v",
-				[...]string{"DS", "RW_ or REG", "DATA"}[i], e.seconds(time-at), SetupAndHold)
+		if !e.holding.High(group) || e.changedAt[i] == 0 {
+			continue
+		}
+		gap := time - e.changedAt[i]
+		e.leastMargin = min(e.leastMargin, gap)
+		if e.tooClose(gap) {
+			e.Report.About(groupNames[i]).Reportf("setup", "%s changed %v before a rising edge; it needs %v", groupNames[i], e.seconds(gap), SetupAndHold)
 		}
 	}
-	if !e.hasRisen {
-		e.firstRise, e.hasRisen = time, true
-	} else if e.lead = max(0, e.lead+e.fastest-float64(time-e.rose)); e.lead > max(e.samplePeriod, float64(e.grain), min(float64(e.closest), e.fastest/4)) {
-		// A sampled period may be short by a sample, but a run of them cannot gain more than that.
-		part, chips := e.Model.Part(), e.Model.Chips()
-		e.Report.Reportf("clock-too-fast", "G_CLK had a period of %v (%.1f MHz); the limit for %s is %v",
-			e.seconds(time-e.rose), 1e-6/e.seconds(time-e.rose), part.Describe(chips), part.MaxClock(chips))
-		e.lead = 0
+	if e.hasRisen {
+		e.takePeriod(time - e.rose)
 	}
-	period := time - e.rose
-	e.wavers = e.wavers || max(period, e.period)-min(period, e.period) == e.grain && e.result.Cycles > 1
-	e.rose, e.period = time, period
+	e.rose, e.hasRisen = time, true
 }
 
-func (e *edges) frequency(rises uint64) registers.Frequency {
-	if e.rose == e.firstRise {
+func (e *edges) takePeriod(period uint64) {
+	// A sampled period may be short by a sample, but a run of them cannot gain more than that.
+	e.lead = max(0, e.lead+e.fastest-float64(period))
+	if e.lead > 0 && e.lead > max(e.samplePeriod, float64(e.grain), min(float64(e.closest), e.fastest/4)) {
+		part, chips := e.Model.Part(), e.Model.Chips()
+		e.Report.Reportf("clock-too-fast", "G_CLK had a period of %v (%.1f MHz); the limit for %s is %v",
+			e.seconds(period), 1e-6/e.seconds(period), part.Describe(chips), part.MaxClock(chips))
+		e.lead = 0
+	}
+	e.wavers = e.wavers || e.periods > 0 && max(period, e.period)-min(period, e.period) == e.grain
+	e.period, e.shortest, e.periods, e.span = period, min(e.shortest, period), e.periods+1, e.span+period
+}
+
+func (e *edges) frequency() registers.Frequency {
+	if e.periods == 0 {
 		return 0
 	}
-	hertz := float64(rises-1) / float64(e.seconds(e.rose-e.firstRise))
+	hertz := float64(e.periods) / float64(e.seconds(e.span))
 	step := math.Pow(10, max(0, math.Floor(math.Log10(hertz))-3))
 	return registers.Frequency(math.Round(hertz/step) * step)
 }
 
-func (e *edges) remarkOnMargins() {
-	const notJudged = "setup and hold were not judged"
+// finish reports what only the whole capture can tell: whether its times are fine enough, and changes on an edge.
+func (e *edges) finish() {
 	// Steps of just half a period come from a simulation that has nothing between the edges.
-	grain, halfPeriod := max(e.samplePeriod, float64(e.grain)), float64(e.rose-e.firstRise)/float64(2*max(1, e.result.Cycles-1))
+	grain, halfPeriod := max(e.samplePeriod, float64(e.grain)), float64(e.shortest)/2
 	sampled := e.sample() > 0 || e.tick >= SetupAndHold || math.Abs(grain-halfPeriod) > 0.01*halfPeriod
 	switch {
-	case sampled && grain >= e.margin:
-		e.remark("%s: times come in steps of %v, too coarse to show %v", notJudged, registers.Seconds(grain)*e.tick, SetupAndHold)
-	case e.offEdges == 0:
-		e.remark("%s: the host's lines change exactly on clock edges, as in a zero-delay simulation", notJudged)
-	case e.onRisingEdges > 0:
-		e.remark("%s for %d changes exactly on a rising edge, as in a zero-delay simulation", notJudged, e.onRisingEdges)
+	case sampled && grain >= e.margin && float64(e.leastMargin) < grain+e.margin:
+		e.remark("setup and hold were not judged: times come in steps of %v, too coarse to show %v", registers.Seconds(grain)*e.tick, SetupAndHold)
+	case e.onEdges > 0:
+		e.at = e.firstOnEdge
+		e.Report.ReportAs(registers.Note, "hold", "the host's lines changed exactly on a rising edge %s, as in a zero-delay simulation; on a board they must hold for %v",
+			registers.Plural(e.onEdges, "time"), SetupAndHold)
 	}
 }

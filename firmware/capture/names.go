@@ -107,8 +107,16 @@ func cutNumber(name string) (stem string, number int, ok bool) {
 
 // names reports whether a mapping's signal is that name in that scope.
 func (m *Mapping) names(scope, name string) bool {
-	path, want := strings.ToLower("."+scope+"."+name), "."+strings.ToLower(strings.ReplaceAll(m.Signal, " ", ""))
-	return strings.HasSuffix(path, want)
+	return strings.HasSuffix(strings.ToLower(dotted.Replace("."+scope+"."+name)), strings.ToLower(dotted.Replace("."+m.Signal)))
+}
+
+var dotted = strings.NewReplacer("/", ".", " ", "")
+
+// splitPath moves the scopes out of a name such as top_i/nm/DS. It leaves R/W and /CS whole.
+func splitPath(v *vcd.Variable) {
+	if last := strings.LastIndexByte(v.Name, '/'); last > 0 && likeness("RW_", v.Name).score == 0 {
+		v.Scope, v.Name = strings.Trim(v.Scope+"."+dotted.Replace(v.Name[:last]), "."), v.Name[last+1:]
+	}
 }
 
 // namesWhole also takes a variable with its index, as in D[3].

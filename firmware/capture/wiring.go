@@ -24,6 +24,7 @@ const (
 type wiring struct {
 	signals           []bus.Signal
 	present, inverted bus.Pins
+	judged            aspects
 	described         []string
 	remarks           []string
 }
@@ -55,7 +56,12 @@ func rate(s bus.Signal, v *vcd.Variable, score func(name string) rating) match {
 		return match{variable: v, lines: place(s, v, 0), rating: score(v.Name)}
 	}
 	if whole := score(v.Name); whole.score > 0 {
-		return match{variable: v, lines: place(s, v, v.Low), rating: whole}
+		low := v.Low
+		// A slice such as addr[5:2] that is wide enough, and does not fit where its numbers put it, is the whole vector.
+		if low+v.Width > widthOf(s) && v.Width >= bits.OnesCount32(uint32(s.Lines&^optional)) {
+			low = 0
+		}
+		return match{variable: v, lines: place(s, v, low), rating: whole}
 	}
 	if stem, bit, ok := cutNumber(v.Name); ok && v.Width == 1 {
 		return match{variable: v, lines: place(s, v, bit), rating: score(stem)}
@@ -142,8 +148,14 @@ func rank(matches []match, signals []bus.Signal) {
 }
 
 // wire finds the lines among a file's signals, and binds them.
-func wire(reader *vcd.Reader, part registers.Part, mappings []Mapping) (wiring, error) {
-	w := wiring{signals: checkedSignals(part)}
+func wire(reader *vcd.Reader, part registers.Part, mappings []Mapping, tickPerClock bool) (wiring, error) {
+	w := wiring{signals: checkedSignals(part), judged: latency | data}
+	if tickPerClock {
+		w.signals = w.signals[1:]
+	}
+	for i := range reader.Variables {
+		splitPath(&reader.Variables[i])
+	}
 	matches, err := findMatches(reader.Variables, w.signals, mappings)
 	if err != nil {
 		return w, err
@@ -154,7 +166,17 @@ func wire(reader *vcd.Reader, part registers.Part, mappings []Mapping) (wiring, 
 		all |= s.Lines
 	}
 	w.choose(reader, matches)
-	if missing := all &^ optional &^ w.present; missing != 0 {
+	for aspect, line := range aspectLines {
+		if w.present.High(line) {
+			w.judged |= aspect
+		}
+	}
+	switch missing := all &^ optional &^ w.present; {
+	case missing == 0, missing == bus.CLK && isOnChipAnalyser(&reader.Header):
+	case missing == bus.CLK:
+		return w, fmt.Errorf("no signal for G_CLK; name it with --map G_CLK=SIGNAL, or if each tick of the file is one clock, add --tick-per-clock. The file has %s",
+			listNames(reader.Variables))
+	default:
 		return w, fmt.Errorf("no signal for %s; name it with --map LINE=SIGNAL. Found: %s. The file has %s",
 			w.nameOf(missing), w.summary(), listNames(reader.Variables))
 	}
@@ -162,6 +184,11 @@ func wire(reader *vcd.Reader, part registers.Part, mappings []Mapping) (wiring, 
 		w.remarks = append(w.remarks, fmt.Sprintf("no signal for %s, so that was not checked; --map can name it", w.nameOf(absent)))
 	}
 	return w, nil
+}
+
+// isOnChipAnalyser recognises Vivado's ILA, which takes a sample at each rising edge and leaves the clock out.
+func isOnChipAnalyser(h *vcd.Header) bool {
+	return strings.Contains(h.Version, "Vivado") || slices.ContainsFunc(h.Variables, func(v vcd.Variable) bool { return v.Name == "_TRIGGER" })
 }
 
 // choose binds the best match for each line. Only a mapped bit may replace part of a vector.

@@ -14,17 +14,23 @@ import (
 
 func check(t *testing.T, text string) (findings []registers.Finding, told int) {
 	t.Helper()
+	r := run(t, text, func(registers.Finding) { told++ })
+	return r.Checker.Findings(), told
+}
+
+func run(t *testing.T, text string, onFinding func(registers.Finding)) *rig.Rig {
+	t.Helper()
 	var r *rig.Rig
 	runner := &script.Runner{File: "a.nms", OnFailure: func(message string) { t.Errorf("%s in\n%s", message, text) }}
 	runner.Open = func(part registers.Part, chips int) (_ script.Target, err error) {
-		r, err = rig.New(rig.Config{Part: part, Chips: chips, Place: runner.Place, OnFinding: func(registers.Finding) { told++ }})
+		r, err = rig.New(rig.Config{Part: part, Chips: chips, Place: runner.Place, OnFinding: onFinding})
 		return r.Target(), err
 	}
 	if err := runner.Run(strings.NewReader(text)); err != nil {
 		t.Fatal(err)
 	}
 	r.Finish()
-	return r.Checker.Findings(), told
+	return r
 }
 
 func expectRules(t *testing.T, text string, want ...string) {
@@ -97,6 +103,59 @@ func TestFinerPoints(t *testing.T) {
 		"write MAXIF 9\n" + two + "write FORGET\n" + restoreAndLearnOneMore: "setting-lost",
 	} {
 		expectRules(t, text, strings.Fields(rule)...)
+	}
+}
+
+func TestSavingAndRestoring(t *testing.T) {
+	const (
+		two     = "vector 10;write CAT 1;vector 15;write CAT 2;"
+		enter   = "write NSR 0x10;write RESETCHAIN;"
+		record  = "write NCR 5;write COMP 1;write AIF 9;write CAT 1;"
+		restore = "write FORGET;" + enter + record + "write NSR 0;"
+		long    = "vector 9 9;write CAT 1;"
+		saveTwo = enter + "read COMP == _*2;read CAT;write NSR 0;"
+	)
+	for text, rules := range map[string]string{
+		two + enter + "repeat 2;read COMP;read CAT;read AIF;end":                     "cat-not-last",
+		two + enter + "repeat 2;read CAT;read COMP;read AIF;end":                     "cat-not-last",
+		enter + "repeat 2;write CAT 1;write COMP 1;write AIF 9;end;write RESETCHAIN": "cat-not-last",
+		two + enter + "read CAT;read COMP;read AIF":                                  "",
+		two + enter + "read CAT;write AIF 9":                                         "",
+		two + enter + "repeat 2;read NCR;read AIF;read CAT;end;read NCR":             "",
+		two + "write NSR 0x10;read NCR;read NID;read CAT == _*5":                     "",
+		two + "write NSR 0x10;" + record + "read AIF;read CAT":                       "",
+		"write NSR 0x10;read AIF;read CAT":                                           "",
+		enter + record + "write COMP 1;write AIF 9":                                  "not-committed",
+		enter + "write COMP 1;write AIF 9;read AIF":                                  "",
+		enter + "write CAT 1 0 2":                                                    "not-committed",
+		two + enter + record + record:                                                "",
+		"write GCR 5;vector 1;" + restore + "vector 1":                               "setting-lost",
+		"write GCR 5;vector 1;write FORGET;" + restore + "vector 1":                  "setting-lost",
+		"write GCR 5;vector 1;" + restore + "write GCR 5;vector 1":                   "",
+		"write GCR 6;vector 1;" + restore + "vector 1":                               "",
+		"write GCR 5;vector 1;write FORGET;vector 1;write CAT 1":                     "",
+		"write MINIF 5;read MINIF;write FORGET;vector 1;write CAT 1":                 "",
+		"write MINIF 5;vector 1;" + restore + "vector 1;vector 1;write CAT 1":        "setting-lost",
+		two + "vector 14;read NID":                                                   "nid-before-cat",
+		two + "vector 14;read DIST;read CAT;read DIST;read NID":                      "nid-before-cat",
+		two + "vector 200;read DIST;read NID":                                        "",
+		two + "read DIST":                                                            "answer-without-vector",
+		"read DIST;read CAT;read NID":                                                "",
+		long + "write FORGET;vector 1;write CAT 1;" + saveTwo:                        "stale-byte",
+		long + "write FORGET;vector 1 1;write CAT 1;" + saveTwo:                      "",
+	} {
+		expectRules(t, strings.ReplaceAll(text, ";", "\n"), strings.Fields(rules)...)
+	}
+}
+
+func TestStaleByteInASaveIsAWarningOnlyAfterAClearThatMissedIt(t *testing.T) {
+	const clear, save = "write NSR 0x10\nwrite TESTCOMP 0\nwrite NSR 0\n", "write FORGET\nvector 1\nwrite CAT 1\nwrite NSR 0x10\nwrite RESETCHAIN\nread COMP == 1 9"
+	for text, want := range map[string]registers.Level{
+		"vector 9 9\n" + save: registers.Note, "vector 9 9\n" + clear + save: registers.Warning, clear + "vector 9 9\n" + save: registers.Note,
+	} {
+		if findings, _ := check(t, "chip cm1k\n"+text); len(findings) != 1 || findings[0].Level != want {
+			t.Errorf("want a %v, got %+v from\n%s", want, findings, text)
+		}
 	}
 }
 

@@ -11,6 +11,24 @@ var pinRules = []Rule{
 		Otherwise: "a controller that strobes Read CAT two cycles after Read DIST, without looking at RDY",
 	},
 	{
+		Name: "strobe-lost", Level: registers.Error,
+		Cause:     "DS rose and fell between two rising edges of G_CLK, or rose while G_RESET_ was low. The chip never sees the command.",
+		Cure:      "Keep DS high over one rising edge, with the clock running and G_RESET_ high.",
+		Otherwise: "a controller on a faster clock than G_CLK that raises DS for one of its own cycles",
+	},
+	{
+		Name: "strobe-deselected", Level: registers.Warning,
+		Cause:     "DS was high at a rising edge while CS_ was high, so the chip never saw the command. That is right only if another device shares the bus.",
+		Cure:      "Keep CS_ low from before a strobe until RDY rises.",
+		Otherwise: "a controller that leaves CS_ high after saving power",
+	},
+	{
+		Name: "capture-cut", Level: registers.Warning,
+		Cause:     "A capture, or a run on the pins, ends inside a command; or a capture begins inside a vector, or has a gap from $dumpoff. What it lacks could not be judged.",
+		Cure:      "Record from a reset until RDY has risen after the last command, without a gap.",
+		Otherwise: "nmsim run --vcd cut.vcd --to 10 SCRIPT; nmsim check cut.vcd",
+	},
+	{
 		Name: "data-not-released", Level: registers.Error,
 		Cause:     "The host still pulled DATA low at a rising edge while the chip was working. The neurons compare their values on those lines.",
 		Cure:      "Let go of DATA when DS drops, and never drive it for a read.",
@@ -24,7 +42,7 @@ var pinRules = []Rule{
 	},
 	{
 		Name: "hold", Level: registers.Error,
-		Cause:     "DS, or RW_, REG or written DATA under DS, changed less than 5 ns after a rising edge.",
+		Cause:     "DS, or RW_, REG or written DATA under DS, changed less than 5 ns after a rising edge. A change exactly on the edge, as in a zero-delay simulation, is a note.",
 		Cure:      "Change the host's lines on the falling edge of G_CLK.",
 		Otherwise: "a controller that drops DS 2 ns after the rising edge",
 	},

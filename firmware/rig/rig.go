@@ -12,6 +12,7 @@ import (
 	"github.com/nmsim/nmsim/bus/spi"
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/chip/coprocessor"
+	"github.com/nmsim/nmsim/firmware/capture"
 	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/firmware/script"
 	"github.com/nmsim/nmsim/registers"
@@ -85,7 +86,7 @@ func (r *Rig) wire() {
 	}
 	if !c.Unchecked {
 		r.Checker.OnFinding, r.Checker.Place = c.OnFinding, r.Place
-		r.Pins.Report, r.SPI.Report, r.I2C.Report = r.Checker.Report, r.Checker.Report, r.Checker.Report
+		r.Pins.Decoder.Report, r.SPI.Report, r.I2C.Report = r.Checker.Report, r.Checker.Report, r.Checker.Report
 		r.Chip.Observe(r.Checker.Observe)
 		checker.CheckClock(r.Checker.Report, c.Part, c.Chips, r.Chip.Frequency())
 	}
@@ -126,14 +127,26 @@ func (r *Rig) Target() script.Target {
 	}
 }
 
+// Attach has a capture checked against the rig's chip, and reported to its checker.
+func (r *Rig) Attach(check *capture.Check) {
+	check.Model, check.Report = r.Chip, r.Checker.Report
+	check.OnTrack = func(known bool) {
+		if known {
+			r.Checker.Resume()
+		} else {
+			r.Checker.Pause()
+		}
+	}
+}
+
 // Finish ends what is under way, and settles the findings that awaited a further
 // command. A run in which nothing reached the chip gets the error nothing-checked.
 func (r *Rig) Finish() {
 	r.SPI.Deselect()
-	r.Pins.Sync()
 	if r.Master != nil {
 		r.Master.Pass(0)
 	}
+	r.Pins.Finish()
 	if r.recorder != nil {
 		r.recorder.Flush()
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/nmsim/nmsim/bus/parallel"
+	"github.com/nmsim/nmsim/bus/vcd"
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/waveform"
 	"github.com/nmsim/nmsim/firmware/capture"
@@ -240,8 +241,8 @@ func writeVCD(j *Job) {
 }
 
 func checkVCD(j *Job) {
-	var vcd bytes.Buffer
-	w := j.probe(&vcd)
+	var text bytes.Buffer
+	w := j.probe(&text)
 	for j.Operations = 0; j.Operations < 256; j.Operations++ {
 		j.query(j.Rig.Port)
 	}
@@ -251,7 +252,10 @@ func checkVCD(j *Job) {
 	j.note(w.Flush())
 	j.Run = func() {
 		check := &capture.Check{Model: j.Chip, OnFailure: j.fail}
-		_, err := check.Run(bytes.NewReader(vcd.Bytes()))
+		reader, err := vcd.NewReader(bytes.NewReader(text.Bytes()))
+		if err == nil {
+			_, err = check.Run(reader)
+		}
 		j.note(err)
 	}
 }

@@ -168,7 +168,8 @@ func (c *canvas) words(wire, y int) {
 		case name == "DATA":
 			texts = []string{fmt.Sprintf("%04X", value), fmt.Sprintf("%X", value)}
 		case name == "REG":
-			op, a := parallel.Command(c.lines[from])
+			command := parallel.Decode(c.lines[from])
+			op, a := command.Op, command.Address
 			texts = []string{a.Name(op), fmt.Sprintf("%X", value)}
 		case strings.HasSuffix(name, "_state"):
 			texts = []string{registers.State(value).String()}
@@ -184,7 +185,8 @@ func (c *canvas) commands(bottom int) {
 		if !c.lines[from].High(bus.DS) {
 			continue
 		}
-		op, a := parallel.Command(c.lines[from])
+		command := parallel.Decode(c.lines[from])
+		op, a := command.Op, command.Address
 		to, strobes := from+2, 1
 		for ; to < len(c.lines) && !c.lines[to].High(bus.RDY); to += 2 {
 			if c.lines[to].High(bus.DS) && (c.lines[to] ^ c.lines[from]).High(bus.REG) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/bus/vcd"
+	"github.com/nmsim/nmsim/firmware/capture"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -82,7 +83,8 @@ func (p *Probe) WriteVCD(w *bufio.Writer, splitBits bool) {
 	if splitBits && p.rig.Chip.Frequency() <= 100*registers.MHz {
 		timescale, ticks = "1ns", registers.GHz
 	}
-	writer, edges := vcd.NewWriter(w, "neuromem", timescale, p.wires, splitBits), 2*p.rig.Chip.Frequency()
+	version := capture.Version(p.rig.Chip.Part(), p.rig.Chip.Chips())
+	writer, edges := vcd.NewWriter(w, version, "neuromem", timescale, p.wires, splitBits), 2*p.rig.Chip.Frequency()
 	p.sinks = append(p.sinks, func(edge uint64, _ bus.Pins, values []uint32) { writer.Sample(edges.Convert(edge, ticks), values) })
 }
 

@@ -1,0 +1,139 @@
+package capture_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/bus/parallel"
+	"github.com/nmsim/nmsim/chip"
+	. "github.com/nmsim/nmsim/registers" //nolint:revive // commands read like the datasheet
+)
+
+func teach(m *parallel.Master, category uint16, vector ...byte) {
+	Broadcast(m, vector)
+	m.Write(CAT, category)
+}
+
+func save(m *parallel.Master) {
+	m.Write(NSR, ModeSR)
+	m.Write(RESETCHAIN, 0)
+	for range 3 {
+		m.Read(COMP)
+		m.Read(AIF)
+		m.Read(CAT)
+	}
+	m.Write(NSR, 0)
+}
+
+// leanOnAll makes every deniable assumption of an nm500 decide something that is then read.
+func leanOnAll(m *parallel.Master) {
+	teach(m, 1, 10, 0)
+	teach(m, 2, 12, 0)
+	teach(m, 3, 12, 0)
+	save(m)
+	m.Write(FORGET, 0)
+	teach(m, 1, 100, 0)
+	teach(m, 2, 120, 0)
+	teach(m, 1, 70, 0)
+	save(m)
+	Broadcast(m, []byte{5, 6})
+	m.Write(INDEXCOMP, 1)
+	m.Write(NSR, ModeSR)
+	m.Read(COMP)
+	m.Write(INDEXCOMP, 1)
+	m.Write(RESETCHAIN, 0)
+	m.Read(COMP)
+	m.Write(INDEXCOMP, 0)
+	m.Write(TESTCOMP, 77)
+	m.Write(INDEXCOMP, 0)
+	m.Read(COMP)
+	m.Read(CAT)
+	m.Write(TESTCAT, 0)
+	m.Read(NID)
+	m.Write(NSR, 0)
+	m.Read(MINIF)
+}
+
+func captureOf(denied Assumptions, use func(*parallel.Master)) trace {
+	core, _ := chip.New(NM500, 1)
+	core.Deny(denied)
+	return record(core, use)
+}
+
+func TestChipThatDiffersFromAnAssumptionGetsANoteThatNamesIt(t *testing.T) {
+	all := chip.Deniable &^ TestcompInNormal
+	sets := []Assumptions{all, BornDegenerated | AIFFloor}
+	for _, a := range all.List() {
+		sets = append(sets, a.Is)
+	}
+	for _, denied := range sets {
+		edges := captureOf(denied, leanOnAll)
+		said, _ := check(edges.vcd(timing{}))
+		for line := range strings.Lines(said) {
+			if !strings.HasPrefix(line, "unpromised") {
+				t.Errorf("denying %v: %s", denied, line)
+			}
+		}
+		for _, a := range chip.Deniable.List() {
+			if named := strings.Contains(said, a.Name+")"); named != denied.Has(a.Is) {
+				t.Errorf("denying %v, %s named is %v:\n%s", denied, a.Name, named, said)
+			}
+		}
+		// The note excuses nothing else.
+		end := len(edges) - 6
+		if said, _ := check(edges.with(end, end+2, bus.DATA, 3).vcd(timing{})); !strings.Contains(said, "failed: read MINIF: DATA gave 3, expected 2") {
+			t.Errorf("denying %v, a wrong MINIF gave:\n%s", denied, said)
+		}
+	}
+}
+
+// misread gives a capture whose last read has another value.
+func misread(value bus.Pins, use func(*parallel.Master)) string {
+	edges := captureOf(0, use)
+	end := len(edges) - 6
+	return edges.with(end, end+2, bus.DATA, value).vcd(timing{})
+}
+
+func TestOnlyWhatRestsOnAnAssumptionIsExcused(t *testing.T) {
+	born := func(reads ...Address) func(*parallel.Master) {
+		return func(m *parallel.Master) {
+			teach(m, 1, 10)
+			teach(m, 2, 11)
+			m.Write(NSR, ModeSR)
+			m.Write(RESETCHAIN, 0)
+			for _, a := range reads {
+				m.Read(a)
+			}
+		}
+	}
+	afterLearning := func(m *parallel.Master) {
+		teach(m, 1, 10)
+		m.Read(NSR)
+	}
+	for _, c := range []struct {
+		want  string
+		value bus.Pins
+		use   func(*parallel.Master)
+	}{
+		{"born-degenerated", 2, born(CAT, CAT)},
+		{"failed", 3, born(CAT, CAT)},
+		{"failed", 1, born(CAT)},
+		{"aif-floor", 1, born(CAT, AIF)},
+		{"failed", 9, born(CAT, AIF)},
+		{"failed", 3, born(NCR)},
+		{"failed", 11, born(COMP)},
+		{"reset-clears-memory", 11, born(COMP, COMP)},
+		{"failed", 5, born(CAT, CAT, CAT)},
+		{"idle-cat", 5, born(CAT, CAT, CAT, CAT)},
+		{"nsr-readable-in-sr-mode", 0xFFFF, born(NSR)},
+		{"cat-keeps-status", 8, afterLearning},
+		{"failed", 0x20, afterLearning},
+	} {
+		said, _ := check(misread(c.value, c.use))
+		if lines := slices.Collect(strings.Lines(said)); len(lines) != 1 || !strings.Contains(said, c.want) || strings.HasPrefix(said, "failed") != (c.want == "failed") {
+			t.Errorf("a read of %d: want %s, got %s", c.value, c.want, said)
+		}
+	}
+}

@@ -1,0 +1,90 @@
+package capture
+
+import (
+	"github.com/nmsim/nmsim/chip"
+	"github.com/nmsim/nmsim/registers"
+)
+
+// A chip that differs from a deniable assumption, such as born-degenerated, shows it
+// only later, in some answer. So when the capture contradicts the model, its
+// history is replayed on a model that does the opposite. If that one agrees with
+// all of it, the chip differs from us in that assumption alone.
+type history struct {
+	start    *chip.Chip // the model as it was before the first outcome
+	outcomes []outcome
+	decided  registers.Assumptions // the deniable ones that these outcomes rest on
+	// closed is set by a contradiction that no model explains. The capture has then failed anyway.
+	closed bool
+}
+
+const (
+	// LongestHistory is how many commands after an assumption decided something a chip may show that it differs.
+	LongestHistory = 4 << 20
+	// With no assumption to try, history is kept only long enough to make the copy of the model cheap.
+	shortestHistory = 1 << 16
+)
+
+// markAssumptions has a chip mark every assumption, which it does only while it is observed.
+func markAssumptions(model *chip.Chip) { model.Observe(func(*registers.Event) {}) }
+
+func (h *history) restart(model *chip.Chip) {
+	h.start, h.outcomes, h.decided = model.Clone(), h.outcomes[:0], 0
+}
+
+// add takes a command that the model has just run, with the assumptions that decided it.
+func (h *history) add(model *chip.Chip, o outcome, assumed registers.Assumptions) {
+	if h.closed {
+		return
+	}
+	h.outcomes, h.decided = append(h.outcomes, o), h.decided|assumed&chip.Deniable
+	if len(h.outcomes) >= LongestHistory || len(h.outcomes) >= shortestHistory && h.decided == 0 {
+		h.restart(model)
+	}
+}
+
+// explain looks for a model that agrees with all the history and then with the
+// latest outcome, and differs from the present one in one or two assumptions. It gives
+// that model with its last event, or nil.
+func (h *history) explain(denied registers.Assumptions, latest outcome, assumed registers.Assumptions) (*chip.Chip, *registers.Event) {
+	if h.closed {
+		return nil, nil
+	}
+	candidates := (h.decided | assumed&chip.Deniable).List()
+	var singles, pairs []registers.Assumptions
+	for i, a := range candidates {
+		singles = append(singles, a.Is)
+		for _, other := range candidates[:i] {
+			pairs = append(pairs, a.Is|other.Is)
+		}
+	}
+	for _, changed := range append(singles, pairs...) {
+		if model, last := h.replay(denied^changed, latest); model != nil {
+			return model, last
+		}
+	}
+	h.closed, h.start, h.outcomes = true, nil, nil
+	return nil, nil
+}
+
+func (h *history) replay(denied registers.Assumptions, latest outcome) (model *chip.Chip, last *registers.Event) {
+	model = h.start.Clone()
+	model.Deny(denied)
+	markAssumptions(model)
+	agrees := func(o outcome) bool {
+		if o.Op == registers.Reset {
+			model.Reset()
+			return true
+		}
+		last = model.Do(o.Op, o.Address, o.Value)
+		return !o.contradicts(last)
+	}
+	for _, o := range h.outcomes {
+		if !agrees(o) {
+			return nil, nil
+		}
+	}
+	if !agrees(latest) {
+		return nil, nil
+	}
+	return model, last
+}

@@ -1,0 +1,84 @@
+package capture
+
+import (
+	"github.com/nmsim/nmsim/bus/parallel"
+	"github.com/nmsim/nmsim/registers"
+)
+
+// track says whether the model knows the state of the capture's chip. While it does
+// not, the pin rules are still judged, but a result that differs is only counted.
+type track struct {
+	lost       lostUntil
+	inGap      bool
+	gapBegan   uint64
+	normalMode bool // a Write NSR has chosen it since the gap
+	unjudged   uint64
+}
+
+// lostUntil is what will bring the model and the chip together again.
+type lostUntil uint8
+
+const (
+	notLost    lostUntil = iota
+	nextVector           // the capture began inside one
+	freshChip            // a reset, or a FORGET in normal mode
+)
+
+func (c *Check) loseTrack(until lostUntil) {
+	if c.track.lost == notLost && c.OnTrack != nil {
+		c.OnTrack(false)
+	}
+	c.track.lost = max(c.track.lost, until)
+}
+
+func (c *Check) regainTrack() {
+	if c.track.lost != notLost && c.OnTrack != nil {
+		c.OnTrack(true)
+	}
+	c.track.lost = notLost
+}
+
+// beginGap is for a $dumpoff.
+func (c *Check) beginGap() {
+	c.leave(state{}, "dumping stops")
+	c.track.inGap, c.track.gapBegan, c.track.normalMode = true, c.at, false
+}
+
+func (c *Check) endGap() {
+	if !c.track.inGap {
+		return
+	}
+	c.track.inGap = false
+	c.Report.About("$dumpoff").Reportf("capture-cut", "dumping was off from %s to %s; up to the next reset or FORGET, only the pin rules can fail",
+		c.moment(c.track.gapBegan), c.moment(c.at))
+	c.loseTrack(freshChip)
+}
+
+func (c *Check) beginInsideVector() {
+	if c.track.lost == notLost {
+		c.Report.About("start").Reportf("capture-cut", "the capture begins inside a vector, so its answers were not checked")
+	}
+	c.loseTrack(nextVector)
+}
+
+// seekTrack looks at a command that is about to reach the model.
+func (c *Check) seekTrack(command parallel.Command) {
+	t := &c.track
+	switch {
+	case t.lost == nextVector && command.IsComponent():
+		c.regainTrack()
+	case command.Is(registers.Write, registers.NSR):
+		t.normalMode = command.Value&registers.ModeSR == 0
+	case t.normalMode && command.Is(registers.Write, registers.FORGET):
+		c.regainTrack()
+	}
+}
+
+func (c *Check) endTrack() {
+	if c.track.inGap {
+		c.remark("dumping was off from %s to the end", c.moment(c.track.gapBegan))
+	}
+	if c.track.unjudged > 0 {
+		c.remark("%s differed from the model after a stretch that the capture lacks, and could not be judged", registers.Plural(c.track.unjudged, "command"))
+	}
+}
