@@ -58,7 +58,7 @@ c-example: lib
 	'$(LIB)/driver_test'
 
 hdl-run: lib
-	verilator --binary --trace -Wall -j 0 --timescale 1ns/1ps --top-module testbench --Mdir '$(LIB)/hdl' $(HDLFLAGS) \
+	verilator --binary --trace -Wall -j 0 --top-module testbench --Mdir '$(LIB)/hdl' $(HDLFLAGS) \
 		firmware/libnmsim/hdl/*.sv firmware/libnmsim/hdl/*.v -LDFLAGS "$(call NMSIM_FLAGS,--libs)" > '$(LIB)/hdl.log'
 	cd '$(LIB)/hdl' && ./Vtestbench
 

@@ -2,7 +2,7 @@ package checker
 
 import "github.com/nmsim/nmsim/registers"
 
-// linkRules are found on SPI and I2C, and in the sketches and clients that drive them.
+// linkRules are found on SPI and I2C, and in the sketches, clients and testbenches that reach the chip.
 var linkRules = []Rule{
 	{
 		Name: "spi-length", Level: registers.Warning,
@@ -51,6 +51,12 @@ var linkRules = []Rule{
 		Cause:     "A frame went to a module or register that the board does not have, or to another I2C address than 0x4A. Writes are lost, and reads give 0xFFFF or no acknowledge.",
 		Cure:      "Address module 1 in byte 1 of the frame, with bit 7 set for a write; on I2C, use address 0x4A.",
 		Otherwise: "the frame 01 00 00 00 06 00 00 01 00 00, which reads MINIF from module 0",
+	},
+	{
+		Name: "unknown-input", Level: registers.Error,
+		Cause:     "An input of neuromem.sv was x or z while the chip was listening to it, at or after the first strobe.",
+		Cure:      "Drive every input, give DATA pull-ups, and reset the registers that drive the bus.",
+		Otherwise: "a controller that leaves REG at x under a strobe, in a simulator with four states",
 	},
 	{
 		Name: "wire-lost", Level: registers.Error,

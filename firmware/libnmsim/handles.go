@@ -1,19 +1,16 @@
-// Libnmsim is the simulator as a C library; nmsim.h is its reference, and make
-// lib builds it. It holds no chip logic: each entry point checks its arguments
-// and calls a rig.
 package main
 
-// #cgo CFLAGS: -Wall
 // #include "glue.h"
 import "C"
 
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
+	"os"
 	"sync"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/bus/i2c"
@@ -21,128 +18,188 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-func main() {}
+// A process is the one that loaded the library, or one of its forked children.
+type process struct {
+	stderr   io.Writer
+	setError func(string)
 
-type handle struct {
-	sync.Mutex
-	*rig.Rig
-	scratch []byte
+	handles sync.Map // of *handle, by its number
+	latest  atomic.Pointer[handle]
+	// inherited holds the chips that were open at the fork, until the child first uses each.
+	inherited map[int32]journal
+	// failed is set by an error that the program never asked for.
+	failed atomic.Bool
 }
 
 var (
-	handles    sync.Map // of *handle, by C.nmsim_chip
-	lastHandle atomic.Int64
+	thisProcess = &process{stderr: os.Stderr, setError: setThreadError}
+	lastNumber  atomic.Int64
 )
 
-// fileError marks an error as NMSIM_BAD_FILE.
-type fileError struct{ error }
+func silentProcess() *process { return &process{stderr: io.Discard, setError: func(string) {}} }
 
-func setError(text string) {
-	C.nmsim_set_error((*C.char)(unsafe.Pointer(unsafe.StringData(text))), C.size_t(len(text)))
+// A handle is an open chip.
+type handle struct {
+	sync.Mutex
+	*rig.Rig
+	number  int32
+	process *process
+	journal journal
+	closed  bool
+
+	scratch      []byte
+	seen         int // how many of the findings the program has asked for
+	lastLevels   bus.Pins
+	busInUse     bool // there has been a strobe on the pins
+	hasTimeScale bool // the pins' clock has had a believable period
 }
 
-func fail(err error) int {
-	setError(err.Error())
-	if _, ok := errors.AsType[fileError](err); ok {
-		return C.NMSIM_BAD_FILE
-	}
-	if errors.Is(err, i2c.ErrNoAcknowledge) {
-		return C.NMSIM_NO_ACKNOWLEDGE
-	}
-	return C.NMSIM_BAD_ARGUMENT
+func newHandle(config rig.Config, p *process) (*handle, error) {
+	r, err := rig.New(config)
+	return &handle{Rig: r, process: p, journal: journal{config: config}}, err
 }
 
-// with does something on a chip, in its turn. No panic may unwind into C.
-func with[Result C.int32_t | C.int64_t](chip C.nmsim_chip, do func(*handle) (Result, error)) (result Result) {
-	found, ok := handles.Load(chip)
-	if !ok {
-		setError(fmt.Sprintf("%d is not an open chip", chip))
-		return C.NMSIM_BAD_HANDLE
+func (p *process) fail(err error) int64 {
+	p.setError(err.Error())
+	return errorCode(err)
+}
+
+func (p *process) perform(c call) int64 {
+	switch c.function {
+	case C.DO_OPEN:
+		return p.open(c.in.text(), int(c.first))
+	case C.DO_EXIT:
+		return p.exit()
 	}
-	h := found.(*handle)
-	h.Lock()
-	defer func() {
-		h.Unlock()
-		if cause := recover(); cause != nil {
-			setError(fmt.Sprint("internal error: ", cause))
-			result = C.NMSIM_INTERNAL
+	h := p.latest.Load()
+	if h == nil || h.number != c.chip {
+		var err error
+		if h, err = p.find(c.chip); err != nil {
+			return p.fail(codedError{err, C.NMSIM_BAD_HANDLE})
 		}
-	}()
-	result, err := do(h)
+		p.latest.Store(h)
+	}
+	return h.perform(c)
+}
+
+func notOpen(chip int32) error { return fmt.Errorf("%d is not an open chip", chip) }
+
+func (p *process) find(chip int32) (*handle, error) {
+	if found, ok := p.handles.Load(chip); ok {
+		return found.(*handle), nil
+	}
+	journal, ok := p.inherited[chip]
+	if !ok {
+		return nil, notOpen(chip)
+	}
+	delete(p.inherited, chip)
+	h, err := journal.replay()
 	if err != nil {
-		return Result(fail(err))
+		err = fmt.Errorf("this forked process cannot use chip %d, since %w", chip, err)
+		fmt.Fprintln(p.stderr, "nmsim:", err)
+		p.failed.Store(true)
+		return nil, err
 	}
-	return result
+	h.number, h.process = chip, p
+	p.handles.Store(chip, h)
+	return h, nil
 }
 
-// call is with for all but the pins. Components that came under a held DS reach the chip first.
-func call(chip C.nmsim_chip, do func(*handle) (int, error)) C.int32_t {
-	return with(chip, func(h *handle) (C.int32_t, error) {
-		h.Pins.Sync()
-		result, err := do(h)
-		return C.int32_t(result), err
-	})
-}
-
-// act is call for what gives no value.
-func act(chip C.nmsim_chip, do func(*handle) error) C.int32_t {
-	return call(chip, func(h *handle) (int, error) { return 0, do(h) })
-}
-
-// maxBytes is far above any real transfer, and catches a negative count.
-const maxBytes = 1 << 26
-
-func bytesAt(start *C.uint8_t, count C.size_t) ([]byte, error) {
-	switch {
-	case count > maxBytes:
-		return nil, fmt.Errorf("a count of %d is above the limit of %d", count, maxBytes)
-	case start == nil && count > 0:
-		return nil, errors.New("a buffer is NULL")
+// each visits the open chips, each in its turn.
+func (p *process) each(visit func(*handle)) {
+	for _, found := range p.handles.Range {
+		h := found.(*handle)
+		h.Lock()
+		visit(h)
+		h.Unlock()
 	}
-	return unsafe.Slice((*byte)(unsafe.Pointer(start)), count), nil
 }
 
-// text takes NULL as empty, which names nothing.
-func text(s *C.const_char) string { return C.GoString((*C.char)(unsafe.Pointer(s))) }
-
-func within(what string, value C.int32_t, limit int) error {
-	if value < 0 || int(value) > limit {
-		return fmt.Errorf("%s is %d, and not from 0 to %d", what, value, limit)
-	}
-	return nil
+// journals gives what a child that is forked now inherits.
+func (p *process) journals() map[int32]journal {
+	journals := map[int32]journal{}
+	p.each(func(h *handle) { journals[h.number] = h.journal })
+	return journals
 }
 
-//export nmsim_open
-func nmsim_open(hardware *C.const_char, chips C.int32_t) C.nmsim_chip {
+func (p *process) open(hardware string, chips int) int64 {
 	var names []string
-	config := rig.Config{Chips: int(chips)}
 	for _, part := range registers.Parts() {
 		names = append(names, part.Name)
 	}
 	for _, board := range bus.Boards() {
 		names = append(names, board.Name)
 	}
-	config.Part, _ = registers.PartNamed(text(hardware))
-	config.Board, _ = bus.BoardNamed(text(hardware))
+	config := rig.Config{Chips: chips}
+	config.Part, _ = registers.PartNamed(hardware)
+	config.Board, _ = bus.BoardNamed(hardware)
 	if config.Part.Name == "" && config.Board.Name == "" {
-		return C.nmsim_chip(fail(registers.UnknownName("part or board", text(hardware), names)))
+		return p.fail(registers.UnknownName("part or board", hardware, names))
 	}
-	r, err := rig.New(config)
-	chip := lastHandle.Add(1)
-	if err == nil && chip > math.MaxInt32 {
-		err = errors.New("the handles have run out")
-	}
+	h, err := newHandle(config, p)
 	if err != nil {
-		return C.nmsim_chip(fail(err))
+		return p.fail(err)
 	}
-	handles.Store(C.nmsim_chip(chip), &handle{Rig: r})
-	return C.nmsim_chip(chip)
+	number := lastNumber.Add(1)
+	if number > math.MaxInt32 {
+		return p.fail(errors.New("the handles have run out"))
+	}
+	h.number = int32(number)
+	p.handles.Store(h.number, h)
+	return number
 }
 
-//export nmsim_close
-func nmsim_close(chip C.nmsim_chip) C.int32_t {
-	return act(chip, func(*handle) error {
-		handles.Delete(chip)
-		return nil
-	})
+// exit gives the exit status that the checker asks for.
+func (p *process) exit() int64 {
+	p.each((*handle).reportUnseen)
+	if !p.failed.Load() {
+		return 0
+	}
+	fmt.Fprintln(p.stderr, "nmsim: the exit status is 1, since the program never asked for these errors; end each test with nmsim_finish")
+	return 1
+}
+
+func (h *handle) close(call) (int64, error) {
+	h.reportUnseen()
+	h.closed = true
+	h.process.handles.Delete(h.number)
+	h.process.latest.CompareAndSwap(h, nil)
+	return 0, nil
+}
+
+// perform does one call, in the chip's turn. No panic may unwind into C.
+func (h *handle) perform(c call) (result int64) {
+	f := &functions[c.function]
+	h.Lock()
+	defer func() {
+		if cause := recover(); cause != nil {
+			result = h.refuse(f, codedError{fmt.Errorf("internal error: %v", cause), C.NMSIM_INTERNAL})
+		}
+		h.Unlock()
+	}()
+	if h.closed {
+		return h.process.fail(codedError{notOpen(h.number), C.NMSIM_BAD_HANDLE})
+	}
+	if f.effect != readsOnly && h.journal.isKept() {
+		h.journal.add(c)
+	}
+	if c.function != C.DO_PINS {
+		// Components that came under a held DS reach the chip first.
+		h.Pins.Sync()
+	}
+	result, err := f.do(h, c)
+	if err != nil {
+		return h.refuse(f, err)
+	}
+	return result
+}
+
+// refuse also tells the checker of lost traffic, since a driver's stand-in for its port rarely looks at the result.
+func (h *handle) refuse(f *function, err error) int64 {
+	if f.effect == carriesTraffic && !errors.Is(err, i2c.ErrNoAcknowledge) {
+		report := registers.Reporter(h.Checker.Report)
+		report.Missed("a call of %s failed", f.name)
+		report.About(f.name).Reportf("bad-transfer", "%s failed: %v", f.name, err)
+	}
+	return h.process.fail(err)
 }

@@ -1,10 +1,12 @@
 /* libnmsim: a cycle-accurate NeuroMem chip (NM500, CM1K, Intel Curie) for C, C++ and HDL tests.
  *
  * Every function gives a negative nmsim_error for a bad handle or argument, and
- * nmsim_last_error then says why. Any number of chips may be open, and any thread
+ * nmsim_last_error then says why. A bus call that is refused has lost traffic, so it
+ * is also the finding bad-transfer. Any number of chips may be open, and any thread
  * may call; calls on one chip take turns. The checker is on, and changes no result.
  *
- * The library holds a Go runtime, so a child of fork cannot use it without an exec.
+ * A child of fork may use the library for as long as its parent lives, and gets its own
+ * copy of each open chip. Its own children may not, without an exec.
  */
 #ifndef NMSIM_H
 #define NMSIM_H
@@ -114,6 +116,11 @@ enum nmsim_pin {
 };
 int32_t nmsim_pins(nmsim_chip chip, int32_t levels);
 
+/* These let the checker see what levels alone do not show. Before nmsim_pins, name any
+ * lines that are x or z; and give the time between two rising edges of the clock. */
+int32_t nmsim_pins_unknown(nmsim_chip chip, int32_t levels, int32_t unknown);
+int32_t nmsim_pins_period(nmsim_chip chip, int32_t picoseconds);
+
 /* Time. Clocks are the datasheet's; cycles are the pins'; nanoseconds are all that
  * elapsed, links and delays included. */
 int32_t nmsim_reset(nmsim_chip chip);
@@ -149,13 +156,18 @@ typedef struct {
     uint64_t clock, count;
 } nmsim_finding;
 
-/* The checker. Two of its rules wait for the next command, so end a test with
+/* The checker. Some of its rules wait for the next command, so end a test with
  * nmsim_finish: it settles those, prints every finding on standard error if print
- * is set, and gives the number of errors and warnings. */
+ * is set, and gives the number of errors and warnings. If no command reached the
+ * chip, that is an error. nmsim_allow silences a rule, or with "all" every rule.
+ *
+ * Errors and warnings that the program never asked for, through the last four
+ * functions, are printed at nmsim_close or at exit. Such an error makes the exit status 1. */
 int32_t nmsim_allow(nmsim_chip chip, const char *rule);
 int32_t nmsim_finding_count(nmsim_chip chip);
 int32_t nmsim_finding_at(nmsim_chip chip, int32_t index, nmsim_finding *into);
 int32_t nmsim_finish(nmsim_chip chip, int32_t print);
+int32_t nmsim_error_count(nmsim_chip chip);
 
 #ifdef __cplusplus
 }

@@ -1,15 +1,24 @@
 // A NeuroMem chip, or a chain of them, at its pins. It is glue: libnmsim does the work.
-// When the simulation ends it prints the checker's findings, and fails on an error or a warning.
+// When the simulation ends it prints the checker's findings, and fails on an error.
+//
+// It sets no time scale, so that it builds in any order with files that have one or none.
+/* verilator lint_off TIMESCALEMOD */
 module neuromem #(
     parameter string PART   = "nm500",  // nm500, cm1k or curie
     parameter int    CHIPS  = 1,
     parameter string LOAD   = "",       // a knowledge file, restored after each reset pulse too
-    parameter bit    STRICT = 1
+    parameter bit    STRICT = 1         // fail on a warning too
 ) (
     input  wire        G_CLK,
     input  wire        G_RESET_,
+`ifdef VERILATOR
+    // With only two states z would read as 0, which passes for a selected chip at rest.
+    input  tri1        CS_,
+    input  tri1        DS,
+`else
     input  wire        CS_,
     input  wire        DS,
+`endif
     input  wire        RW_,
     input  wire [ 4:0] REG,   // tie bit 4 low on an nm500
     inout  wire [15:0] DATA,  // open collector: give it pull-ups, as with tri1
@@ -21,7 +30,10 @@ module neuromem #(
   import "DPI-C" function int nmsim_open(string hardware, int chips);
   import "DPI-C" function int nmsim_load(int chip, string path);
   import "DPI-C" function int nmsim_pins(int chip, int levels);
+  import "DPI-C" function int nmsim_pins_unknown(int chip, int levels, int unknown);
+  import "DPI-C" function int nmsim_pins_period(int chip, int picoseconds);
   import "DPI-C" function int nmsim_finish(int chip, int show);
+  import "DPI-C" function int nmsim_error_count(int chip);
   import "DPI-C" function string nmsim_last_error();
 
   // A testbench may pass this to the rest of nmsim.h, such as nmsim_allow.
@@ -35,16 +47,36 @@ module neuromem #(
   // Where the chip pulls DATA low itself, the host cannot be seen, and counts as released.
   wire [15:0] host_data = DATA | ~own[15:0];
 
+  function automatic int unknown_among(input logic [31:0] lines);
+    for (int i = 0; i < 32; i++) unknown_among[i] = $isunknown(lines[i]);
+  endfunction
+
   // Two things do not wait for the clock: a strobe frees DATA, and a reset drops RDY.
   wire urgent = DS || !G_RESET_;
 
-  always @(posedge G_CLK or negedge G_CLK or posedge urgent) begin
+  always @(posedge G_CLK or negedge G_CLK or posedge urgent) begin : step
+    logic [31:0] lines;
+    lines = {6'b0, RW_, DS, CS_, G_RESET_, G_CLK, REG, host_data};
     if (handle < 0) $fatal(1, "neuromem: %s", nmsim_last_error());
     if (G_RESET_ && !loaded && LOAD != "") begin
       if (nmsim_load(handle, LOAD) < 0) $fatal(1, "neuromem: %s", nmsim_last_error());
     end
     loaded <= G_RESET_;
-    own <= nmsim_pins(handle, {6'b0, RW_, DS, CS_, G_RESET_, G_CLK, REG, host_data});
+    if ($isunknown(lines)) void'(nmsim_pins_unknown(handle, lines, unknown_among(lines)));
+    own <= nmsim_pins(handle, lines);
+  end
+
+  // A clock may start with a stray edge, so only periods that begin out of reset count.
+  real last_rise = -1, shortest = 1e6;  // shortest is in picoseconds
+  always @(posedge G_CLK) begin : time_clock
+    real now, period;
+    now = $realtime;  // Inside an expression, some versions of Verilator drop its fraction.
+    period = (now - last_rise) / 1s * 1e12;
+    if (last_rise >= 0 && period < shortest) begin
+      shortest <= period;
+      void'(nmsim_pins_period(handle, int'(period)));
+    end
+    last_rise <= G_RESET_ ? now : -1;
   end
 
   for (genvar i = 0; i < 16; i++) begin : open_collector
@@ -53,6 +85,10 @@ module neuromem #(
   assign {DCO, UNC_, ID_, RDY} = {own[30], own[28:26]};
 
   final begin
-    if (nmsim_finish(handle, 1) > 0 && STRICT) $fatal(1, "neuromem: the checker found mistakes");
+    if (handle < 0) $fatal(1, "neuromem: %s", nmsim_last_error());
+    if (nmsim_finish(handle, 1) != 0) begin
+      if (STRICT || nmsim_error_count(handle) != 0) $fatal(1, "neuromem: the checker found mistakes");
+    end
   end
 endmodule
+/* verilator lint_on TIMESCALEMOD */

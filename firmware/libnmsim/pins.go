@@ -1,0 +1,67 @@
+package main
+
+// #include "glue.h"
+import "C"
+
+import (
+	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/firmware/checker"
+	"github.com/nmsim/nmsim/registers"
+)
+
+func (h *handle) pins(c call) (int64, error) {
+	levels := bus.Pins(c.first)
+	h.busInUse = h.busInUse || levels&(bus.DS|bus.ResetN|bus.CSN) == bus.DS|bus.ResetN
+	h.lastLevels = levels
+	h.Pins.Step(levels)
+	return int64(int32(h.Pins.Outputs())), nil
+}
+
+// pinsUnknown reports each line at x or z that the chip is listening to. A design's
+// registers are unknown until its reset, so nothing counts before the first strobe.
+func (h *handle) pinsUnknown(c call) (int64, error) {
+	levels, unknown := bus.Pins(c.first), bus.Pins(c.second)
+	mayBeHigh := levels | unknown
+	listened := bus.ResetN
+	if mayBeHigh.High(bus.ResetN) {
+		listened |= bus.CLK | bus.CSN
+	}
+	selected := mayBeHigh.High(bus.ResetN) && !(levels &^ unknown).High(bus.CSN)
+	if selected {
+		listened |= bus.DS
+	}
+	strobed := selected && (levels &^ unknown).High(bus.DS)
+	if strobed && (levels &^ h.lastLevels).High(bus.CLK) {
+		listened |= bus.RWN | bus.REG
+		if !mayBeHigh.High(bus.RWN) {
+			listened |= bus.DATA
+		}
+	}
+	report := registers.Reporter(h.Checker.Report)
+	for _, signal := range bus.Signals(h.Chip.Part().RegLines) {
+		switch {
+		case !(unknown & listened).High(signal.Lines):
+		case h.busInUse || strobed:
+			report.About(signal.Name).Reportf("unknown-input", "%s was x or z", signal.Name)
+		default:
+			report.Missed("%s was x or z", signal.Name)
+		}
+	}
+	return 0, nil
+}
+
+// pinsPeriod allows the period to have been rounded down by a thousandth.
+func (h *handle) pinsPeriod(c call) (int64, error) {
+	const nanosecond, second = 1000, 1_000_000_000_000
+	report := registers.Reporter(h.Checker.Report)
+	h.hasTimeScale = h.hasTimeScale || c.first >= nanosecond
+	if !h.hasTimeScale {
+		report.ReportAs(registers.Note, "clock-too-fast", "G_CLK's speed was not checked: its period is under 1 ns, so the testbench seems to have no time scale")
+		return 0, nil
+	}
+	part, chips, frequency := h.Chip.Part(), h.Chip.Chips(), registers.Frequency(second/max(c.first, 1))
+	if frequency-frequency/1000 > part.MaxClock(chips) {
+		checker.CheckClock(report, part, chips, frequency)
+	}
+	return 0, nil
+}
