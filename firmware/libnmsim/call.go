@@ -57,7 +57,7 @@ func (b buffer) text() string { return string(b.bytes) }
 
 //export nmsim_perform
 func nmsim_perform(c *C.nmsim_call) C.int64_t {
-	return C.int64_t(thisProcess.perform(call{
+	return C.int64_t(thisProcess.perform(&call{
 		function: int32(c.function), chip: int32(c.chip), first: int64(c.first), second: int64(c.second),
 		in: bufferAt(c.in, c.in_size), out: bufferAt(c.out, c.out_size),
 	}))

@@ -53,7 +53,7 @@ func serveChild(socket *os.File, inherited map[int32]journal) {
 		}
 		lastError = nil
 		printed.Reset()
-		answer := C.nmsim_answer{result: C.int64_t(child.perform(c))}
+		answer := C.nmsim_answer{result: C.int64_t(child.perform(&c))}
 		var out, errorText []byte
 		if answer.result >= 0 {
 			out = c.out.bytes

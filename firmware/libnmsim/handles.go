@@ -64,7 +64,7 @@ func (p *process) fail(err error) int64 {
 	return errorCode(err)
 }
 
-func (p *process) perform(c call) int64 {
+func (p *process) perform(c *call) int64 {
 	switch c.function {
 	case C.DO_OPEN:
 		return p.open(c.in.text(), int(c.first))
@@ -168,7 +168,7 @@ func (h *handle) close(call) (int64, error) {
 }
 
 // perform does one call, in the chip's turn. No panic may unwind into C.
-func (h *handle) perform(c call) (result int64) {
+func (h *handle) perform(c *call) (result int64) {
 	f := &functions[c.function]
 	h.Lock()
 	defer func() {
@@ -181,13 +181,13 @@ func (h *handle) perform(c call) (result int64) {
 		return h.process.fail(codedError{notOpen(h.number), C.NMSIM_BAD_HANDLE})
 	}
 	if f.effect != readsOnly && h.journal.isKept() {
-		h.journal.add(c)
+		h.journal.add(*c)
 	}
 	if c.function != C.DO_PINS {
 		// Components that came under a held DS reach the chip first.
 		h.Pins.Sync()
 	}
-	result, err := f.do(h, c)
+	result, err := f.do(h, *c)
 	if err != nil {
 		return h.refuse(f, err)
 	}

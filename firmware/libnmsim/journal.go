@@ -65,7 +65,7 @@ func (j journal) replay() (*handle, error) {
 	for _, c := range j.calls {
 		// Other children replay the same calls, perhaps at the same time.
 		c.out.bytes = slices.Clone(c.out.bytes)
-		h.perform(c)
+		h.perform(&c)
 	}
 	return h, nil
 }
