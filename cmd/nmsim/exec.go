@@ -17,8 +17,10 @@ func (a *app) execCommand() *cobra.Command {
 		Long: `Run a program that drives a NeuroMem board, with no board. It and its children, in
 any language, static or dynamic, open /dev/spidev* or /dev/i2c-* and find the chip.
 
-The program keeps its standard streams and signals. A report follows on standard
-error. The exit status is the program's, or 1 for findings under --strict.`,
+The program keeps its descriptors, environment and signals. A report follows on
+standard error. The exit status is the program's own if that is not 0. Otherwise it
+is 1 if the checker found an error, or a warning under --strict, or if no command
+reached the chip.`,
 		Example: `  nmsim exec -- python3 test_board.py
   nmsim exec --strict --junit report.xml --board braincard -- ./driver_test
   nmsim exec --board cm1k-i2c -- i2ctransfer -y 1 w1@0x4a 0x06 r2

@@ -10,4 +10,16 @@ var hostRules = []Rule{
 		Cure:      "Mend the argument that the message names, and check each call's result.",
 		Otherwise: "an SPI_IOC_MESSAGE ioctl of 5000 bytes",
 	},
+	{
+		Name: "i2c-read-not-last", Level: registers.Warning,
+		Cause:     "An I2C_RDWR ioctl had a read before its last message. The adapter of a Raspberry Pi up to model 4 refuses that with EOPNOTSUPP.",
+		Cure:      "Make one ioctl for each read.",
+		Otherwise: "nmsim exec --board cm1k-i2c -- i2ctransfer -y 1 w1@0x4a 0x06 r2 w1@0x4a 0x07 r2",
+	},
+	{
+		Name: "not-simulated", Level: registers.Error,
+		Cause:     "A program under exec read a device in a way that nmsim cannot intercept, so the data was not the chip's. It is only a note if a debugger keeps nmsim from restarting the calls that a signal interrupts.",
+		Cure:      "Read with read(2) or an ioctl, on the descriptor that open or dup gave.",
+		Otherwise: "a read of /dev/spidev0.0 through io_uring",
+	},
 }

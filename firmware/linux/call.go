@@ -4,17 +4,24 @@ package linux
 
 import (
 	"bytes"
-	"strconv"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-// A call is a system call that a thread of the program waits in.
+// A call is a system call that a thread of the program waits in. It is laid
+// out as the kernel's seccomp_notif.
 type call struct {
-	notification
-	text [unix.PathMax]byte
+	id        uint64 // 0 if the tracer stopped the call, and the filter did not
+	thread    task
+	_         uint32
+	number, _ int32
+	_         uint64
+	args      [6]uint64
 }
+
+// descriptor gives an argument that is a descriptor. The kernel ignores its upper half.
+func (c *call) descriptor(arg int) int { return int(int32(c.args[arg])) }
 
 func (c *call) read(address uint64, into []byte) error {
 	return c.move(unix.ProcessVMReadv, address, into)
@@ -28,7 +35,7 @@ func (c *call) move(how func(int, []unix.Iovec, []unix.RemoteIovec, uint) (int, 
 	if len(local) == 0 {
 		return nil
 	}
-	n, err := how(int(c.pid), []unix.Iovec{{Base: &local[0], Len: uint64(len(local))}}, []unix.RemoteIovec{{Base: uintptr(address), Len: len(local)}}, 0)
+	n, err := how(int(c.thread), []unix.Iovec{{Base: &local[0], Len: uint64(len(local))}}, []unix.RemoteIovec{{Base: uintptr(address), Len: len(local)}}, 0)
 	if err == nil && n < len(local) {
 		return unix.EFAULT
 	}
@@ -46,32 +53,23 @@ func fetch[T any](c *call, address uint64, count int) ([]T, error) {
 	return values, c.read(address, bytesOf(values...))
 }
 
-// path reads a string, or gives nothing if it cannot: the kernel will then say why.
-func (c *call) path(address uint64) []byte {
-	// A read may not cross into a page that is not there, and none is smaller than this.
+// path reads a string. If it cannot, it gives an empty one, and the kernel will say why.
+func (c *call) path(address uint64) string {
+	// A read must not cross into an unmapped page, and no page is smaller than this.
 	const page = 4096
-	for from := 0; from < len(c.text); {
-		at := address + uint64(from)
-		part := c.text[from:min(len(c.text), from+256, from+int(page-at%page))]
+	var text []byte
+	var buffer [256]byte
+	for len(text) < unix.PathMax {
+		at := address + uint64(len(text))
+		part := buffer[:min(uint64(len(buffer)), page-at%page)]
 		if c.read(at, part) != nil {
 			break
 		}
-		if end := bytes.IndexByte(part, 0); end >= 0 {
-			return c.text[:from+end]
+		last, _, ended := bytes.Cut(part, []byte{0})
+		text = append(text, last...)
+		if ended {
+			return string(text)
 		}
-		from += len(part)
 	}
-	return nil
-}
-
-func (c *call) proc(entry string) string { return "/proc/" + strconv.Itoa(int(c.pid)) + "/" + entry }
-
-// target names what a descriptor of the caller is open on, or its working folder.
-func (c *call) target(fd uint64) []byte {
-	entry := "cwd"
-	if int32(fd) != unix.AT_FDCWD {
-		entry = "fd/" + strconv.Itoa(int(int32(fd)))
-	}
-	n, _ := unix.Readlink(c.proc(entry), c.text[:])
-	return c.text[:max(0, n)]
+	return ""
 }

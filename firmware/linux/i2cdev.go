@@ -5,12 +5,15 @@ package linux
 import (
 	"math"
 
-	"github.com/nmsim/nmsim/firmware/rig"
+	"github.com/nmsim/nmsim/bus/i2c"
+	"github.com/nmsim/nmsim/registers"
 	"golang.org/x/sys/unix"
 )
 
 // The interface of linux/i2c-dev.h and linux/i2c.h.
 const (
+	i2cIoctlType = 0x07
+
 	i2cRetries    = 0x0701
 	i2cTimeout    = 0x0702
 	i2cSlave      = 0x0703
@@ -21,30 +24,15 @@ const (
 	i2cPEC        = 0x0708
 	i2cSMBus      = 0x0720
 
-	// Plain I2C, and the SMBus calls that the kernel builds on it, without PEC.
-	i2cFunctions = 0x0EFF0001
+	// The adapter has plain I2C and the SMBus calls that the kernel builds on it, with PEC.
+	i2cFunctions = 0x0EFF0009
 
 	i2cMostMessages, i2cMostBytes = 42, 8192
 
 	i2cReadFlag, i2cTenBitFlag, i2cReceiveLengthFlag = 0x0001, 0x0010, 0x0400
 )
 
-// The sizes of an SMBus call.
-const (
-	smbusQuick = iota
-	smbusByte
-	smbusByteData
-	smbusWordData
-	smbusProcessCall
-	smbusBlockData
-	smbusOldI2CBlock
-	smbusBlockProcessCall
-	smbusI2CBlock
-
-	smbusBlockLimit = 32
-)
-
-// These are i2c_rdwr_ioctl_data, i2c_msg and i2c_smbus_ioctl_data.
+// These are i2c_rdwr_ioctl_data and i2c_msg.
 type (
 	i2cMessages struct {
 		messages uint64
@@ -54,165 +42,133 @@ type (
 		address, flags, length, _ uint16
 		buffer                    uint64
 	}
-	smbusCall struct {
-		direction, command uint8
-		_                  uint16
-		size               uint32
-		data               uint64
-	}
 )
 
-type i2cdev struct {
-	rig *rig.Rig
-	// addresses holds each open file's, once it is set.
-	addresses map[string]uint16
+func (m i2cMessage) reads() bool { return m.flags&i2cReadFlag != 0 }
+
+// An i2cClient is one open of an i2c-dev node. Each has its own settings.
+type i2cClient struct {
+	slave       *i2c.Slave
+	report      registers.Reporter
+	address     uint16
+	tenBit, pec bool
 }
 
-func newI2cdev(r *rig.Rig) i2cdev { return i2cdev{r, map[string]uint16{}} }
+func (*i2cClient) retain()  {}
+func (*i2cClient) release() {}
 
-func (d *i2cdev) ioctl(c *call, file string, request uint32, argument uint64) (int, error) {
+func (d *i2cClient) ioctl(c *call, request uint32, argument uint64) (int, error) {
 	switch request {
 	case i2cSlave, i2cSlaveForce:
-		if argument > 0x7F {
-			return 0, refusal(unix.EINVAL, "I2C_SLAVE takes a 7-bit address, not 0x%X", argument)
+		width := 7
+		if d.tenBit {
+			width = 10
 		}
-		d.addresses[file] = uint16(argument)
+		if argument>>width != 0 {
+			return 0, refusal(unix.EINVAL, "I2C_SLAVE takes a %d-bit address, not 0x%X", width, argument)
+		}
+		d.address = uint16(argument)
+	case i2cTenBit:
+		d.tenBit = argument != 0
+	case i2cPEC:
+		d.pec = argument != 0
 	case i2cFuncs:
 		return 0, c.write(argument, bytesOf(uint64(i2cFunctions)))
 	case i2cReadWrite:
 		return d.combined(c, argument)
 	case i2cSMBus:
-		return 0, d.smbus(c, d.addresses[file], argument)
+		return 0, d.smbus(c, argument)
 	case i2cRetries, i2cTimeout:
 		if argument > math.MaxInt32 {
 			return 0, refusal(unix.EINVAL, "I2C_RETRIES or I2C_TIMEOUT asks for %d", argument)
 		}
-	case i2cTenBit, i2cPEC:
 	default:
 		return 0, refusal(unix.ENOTTY, "i2c-dev has no ioctl 0x%04X", request)
 	}
 	return 0, nil
 }
 
-func (d *i2cdev) transfer(c *call, file string, reading bool, address, length uint64) (int, error) {
-	m := i2cMessage{address: d.addresses[file], length: uint16(min(length, i2cMostBytes)), buffer: address}
+// message begins a message to the address that I2C_SLAVE set.
+func (d *i2cClient) message(reading bool) i2cMessage {
+	m := i2cMessage{address: d.address}
 	if reading {
-		m.flags = i2cReadFlag
+		m.flags |= i2cReadFlag
 	}
-	if err := d.exchange(c, []i2cMessage{m}); err != nil {
-		return 0, err
+	if d.tenBit {
+		m.flags |= i2cTenBitFlag
 	}
-	return int(m.length), nil
+	return m
 }
 
-func (d *i2cdev) combined(c *call, argument uint64) (int, error) {
+func (d *i2cClient) transfer(reading bool, b buffer) (int, error) {
+	m := d.message(reading)
+	m.buffer, m.length = b.address, uint16(min(b.length, i2cMostBytes))
+	return int(m.length), d.exchange(b.memory, []i2cMessage{m})
+}
+
+func (d *i2cClient) combined(c *call, argument uint64) (int, error) {
 	header, err := fetch[i2cMessages](c, argument, 1)
 	if err != nil {
 		return 0, err
 	}
-	if count := header[0].count; header[0].messages == 0 || count == 0 || count > i2cMostMessages {
+	count := header[0].count
+	if header[0].messages == 0 || count == 0 || count > i2cMostMessages {
 		return 0, refusal(unix.EINVAL, "I2C_RDWR has %d messages, and takes 1 to %d", count, i2cMostMessages)
 	}
-	messages, err := fetch[i2cMessage](c, header[0].messages, int(header[0].count))
-	if err == nil {
-		err = d.exchange(c, messages)
+	messages, err := fetch[i2cMessage](c, header[0].messages, int(count))
+	if err != nil {
+		return 0, err
 	}
-	return len(messages), err
+	return len(messages), d.exchange(c, messages)
 }
 
-// exchange copies all the messages in before any reaches the chip.
-func (d *i2cdev) exchange(c *call, messages []i2cMessage) (err error) {
+// exchange copies all the messages in before any reaches the chip, and copies out only if all succeed.
+func (d *i2cClient) exchange(program memory, messages []i2cMessage) error {
 	buffers := make([][]byte, len(messages))
 	for i, m := range messages {
-		switch {
-		case m.length > i2cMostBytes:
+		if m.length > i2cMostBytes {
 			return refusal(unix.EINVAL, "an I2C message has %d bytes, and i2c-dev takes %d", m.length, i2cMostBytes)
-		case m.flags&(i2cTenBitFlag|i2cReceiveLengthFlag) != 0:
-			return refusal(unix.EOPNOTSUPP, "an I2C message has flags 0x%X, which the adapter lacks", m.flags)
 		}
-		if buffers[i], err = fetch[byte](c, m.buffer, int(m.length)); err != nil {
+		buffers[i] = make([]byte, m.length)
+		if err := program.read(m.buffer, buffers[i]); err != nil {
 			return err
+		}
+	}
+	if err := d.carry(messages, buffers); err != nil {
+		return err
+	}
+	for i, m := range messages {
+		if m.reads() {
+			if err := program.write(m.buffer, buffers[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// carry is the adapter, which puts the messages on the bus.
+func (d *i2cClient) carry(messages []i2cMessage, buffers [][]byte) error {
+	for _, m := range messages {
+		switch {
+		case m.flags&i2cTenBitFlag != 0:
+			return refusal(unix.EOPNOTSUPP, "an I2C message goes to the 10-bit address 0x%03X, and the chip has the 7-bit address 0x%02X", m.address, i2c.Address)
+		case m.flags&i2cReceiveLengthFlag != 0:
+			return refusal(unix.EOPNOTSUPP, "an I2C message has I2C_M_RECV_LEN, which the adapter lacks")
 		}
 	}
 	for i, m := range messages {
-		if m.flags&i2cReadFlag == 0 {
-			err = acknowledged(d.rig.I2C.Send(m.address, buffers[i]))
-		} else if err = acknowledged(d.rig.I2C.Receive(m.address, buffers[i])); err == nil {
-			err = c.write(m.buffer, buffers[i])
+		send := d.slave.Send
+		if m.reads() {
+			send = d.slave.Receive
 		}
-		if err != nil {
-			return err
+		// The slave reports a missing acknowledge itself. This is the errno that a Pi's adapters give for it.
+		if send(m.address, buffers[i]) != nil {
+			return unix.EREMOTEIO
+		}
+		if m.reads() && i < len(messages)-1 {
+			d.report.Reportf("i2c-read-not-last", "message %d of the %d in an I2C_RDWR is a read", i+1, len(messages))
 		}
 	}
 	return nil
-}
-
-func acknowledged(err error) error {
-	if err != nil {
-		return unix.ENXIO
-	}
-	return nil
-}
-
-// smbus builds a call from plain messages. Its words go low byte first, as they
-// lie in memory, so the chip's registers appear with their bytes swapped.
-func (d *i2cdev) smbus(c *call, address uint16, argument uint64) error {
-	calls, err := fetch[smbusCall](c, argument, 1)
-	if err != nil {
-		return err
-	}
-	s, reading := calls[0], calls[0].direction == 1
-	switch {
-	case s.size > smbusI2CBlock || s.direction > 1:
-		return refusal(unix.EINVAL, "I2C_SMBUS has size %d and direction %d", s.size, s.direction)
-	case s.size == smbusQuick:
-		return acknowledged(d.rig.I2C.Tx(address, nil, nil))
-	case s.size == smbusByte && !reading:
-		return acknowledged(d.rig.I2C.Tx(address, []byte{s.command}, nil))
-	case s.data == 0:
-		return refusal(unix.EINVAL, "I2C_SMBUS has no data")
-	case s.size == smbusBlockProcessCall, s.size == smbusBlockData && reading:
-		return refusal(unix.EOPNOTSUPP, "the adapter lacks SMBus block reads; use an I2C block read")
-	}
-	data, payload, err := s.payload(c)
-	if err != nil {
-		return err
-	}
-	sent, received := []byte{s.command}, payload
-	switch {
-	case s.size == smbusByte:
-		sent = nil
-	case s.size == smbusProcessCall:
-		sent = append(sent, payload...)
-	case !reading:
-		sent, received = append(sent, payload...), nil
-	}
-	if err := acknowledged(d.rig.I2C.Tx(address, sent, received)); err != nil || received == nil {
-		return err
-	}
-	return c.write(s.data, data)
-}
-
-// payload gives the call's data, and the part of it that goes over the bus.
-func (s *smbusCall) payload(c *call) (data, payload []byte, err error) {
-	size := smbusBlockLimit + 2
-	if s.size <= smbusByteData {
-		size = 1
-	} else if s.size <= smbusProcessCall {
-		size = 2
-	}
-	if data, err = fetch[byte](c, s.data, size); err != nil || size <= 2 {
-		return data, data, err
-	}
-	if s.size == smbusOldI2CBlock && s.direction == 1 {
-		data[0] = smbusBlockLimit
-	}
-	switch length := int(data[0]); {
-	case length > smbusBlockLimit:
-		return nil, nil, refusal(unix.EINVAL, "an SMBus block has %d bytes, and the limit is %d", length, smbusBlockLimit)
-	case s.size == smbusBlockData:
-		return data, data[:1+length], nil
-	default:
-		return data, data[1 : 1+length], nil
-	}
 }

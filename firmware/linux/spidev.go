@@ -5,6 +5,7 @@ package linux
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"time"
 
 	"github.com/nmsim/nmsim/bus/spi"
@@ -14,16 +15,27 @@ import (
 )
 
 // The interface of linux/spi/spidev.h. A request holds its direction, the size
-// of its argument, 'k', and its number.
+// of its argument, its type and its number.
 const (
-	spiBufferSize = 4096
+	spiIoctlType = 'k'
 
 	toDriver, fromDriver = 1, 2
 
 	spiMessage, spiMode, spiLSBFirst, spiBits, spiSpeed, spiMode32 = 0, 1, 2, 3, 4, 5
 
-	// A Raspberry Pi's controller has no loopback and no wider lanes, and nor has ours.
-	supportedModes = 0x5F
+	spiThreeWire           = 0x10
+	spiTxLanes, spiRxLanes = 0x2300, 0x4C00 // dual, quad and octal
+)
+
+// What spidev does on a 64-bit Raspberry Pi.
+const (
+	spiBufferSize = 4096
+	// Each transfer takes a multiple of ARCH_DMA_MINALIGN from the buffer.
+	spiAlignment = 128
+	// The device tree's limit is the speed until a program sets one.
+	spiDefaultSpeed = 125_000_000
+	// The controller has no loopback and no ready line.
+	spiSupportedModes = 0x5F
 )
 
 // spiTransfer is struct spi_ioc_transfer.
@@ -32,36 +44,64 @@ type spiTransfer struct {
 	length, speed       uint32
 	delay               uint16
 	bits, changesSelect uint8
-	_                   [4]uint8
+	txLanes, rxLanes    uint8
+	_                   [2]uint8
 }
 
 const spiTransferSize = 32
 
+// An spiController is the bus that all spidev nodes share.
+type spiController struct {
+	rig              *rig.Rig
+	devices          map[string]*spidev
+	mosi, miso, idle [spiBufferSize]byte
+}
+
+// A spidev is one node. Its settings are shared by all who have it open.
 type spidev struct {
-	rig               *rig.Rig
-	mode, bits, speed uint32
-	mosi, miso, idle  [spiBufferSize]byte
+	*spiController
+	users      int
+	mode, bits uint32
+	speed      uint32 // 0 until it is set
 }
 
-func newSpidev(r *rig.Rig) spidev {
-	return spidev{rig: r, bits: 8, speed: uint32(cmp.Or(r.Config.Board.SPISpeed, registers.MHz))}
+func (c *spiController) open(path string) *spidev {
+	if c.devices[path] == nil {
+		c.devices[path] = &spidev{spiController: c, bits: 8}
+	}
+	return c.devices[path]
 }
 
-func (d *spidev) ioctl(c *call, _ string, request uint32, argument uint64) (int, error) {
+func (d *spidev) retain() { d.users++ }
+
+// release restores the default speed at the last close. The mode and the word size stay.
+func (d *spidev) release() {
+	d.users--
+	if d.users == 0 {
+		d.speed = 0
+	}
+}
+
+func (d *spidev) ioctl(c *call, request uint32, argument uint64) (int, error) {
 	direction, size, number := request>>30, int(request>>16&0x3FFF), byte(request)
-	settingSize := map[byte]int{spiMode: 1, spiLSBFirst: 1, spiBits: 1, spiSpeed: 4, spiMode32: 4}
+	settingSize := [256]uint8{spiMode: 1, spiLSBFirst: 1, spiBits: 1, spiSpeed: 4, spiMode32: 4}
 	switch {
-	case byte(request>>8) != 'k':
+	case byte(request>>8) != spiIoctlType:
 	case number == spiMessage && direction == toDriver:
 		if size%spiTransferSize != 0 {
 			return 0, refusal(unix.EINVAL, "SPI_IOC_MESSAGE has %d bytes, which is no multiple of %d", size, spiTransferSize)
+		}
+		if size == 0 {
+			// The kernel returns 0 here, so a program whose list of transfers overflowed the size field sees no error.
+			d.rig.SPI.Report.About("empty message").ReportAs(registers.Warning, "bad-transfer",
+				"SPI_IOC_MESSAGE sent nothing: it had no transfers, or more than 511")
 		}
 		transfers, err := fetch[spiTransfer](c, argument, size/spiTransferSize)
 		if err != nil {
 			return 0, err
 		}
 		return d.message(c, transfers)
-	case size == 0 || size != settingSize[number]:
+	case size == 0 || size != int(settingSize[number]):
 	case direction == fromDriver:
 		return 0, c.write(argument, bytesOf(d.setting(number))[:size])
 	case direction == toDriver:
@@ -81,7 +121,7 @@ func (d *spidev) setting(number byte) uint32 {
 	case spiBits:
 		return d.bits
 	case spiSpeed:
-		return d.speed
+		return cmp.Or(d.speed, spiDefaultSpeed)
 	}
 	return d.mode
 }
@@ -98,47 +138,59 @@ func (d *spidev) set(number byte, value uint32) error {
 		return refusal(unix.EINVAL, "SPI_IOC_WR_MAX_SPEED_HZ asks for 0 Hz")
 	case number == spiSpeed:
 		d.speed = value
-	case value&^supportedModes != 0:
-		return refusal(unix.EINVAL, "SPI_IOC_WR_MODE asks for mode bits 0x%X, which the controller lacks", value&^supportedModes)
 	default:
-		d.mode = value
+		return d.setMode(value)
 	}
 	return nil
 }
 
-func (d *spidev) transfer(c *call, _ string, reading bool, address, length uint64) (int, error) {
-	t := spiTransfer{tx: address, length: uint32(min(length, math.MaxUint32))}
-	if address == 0 && length > 0 {
+// setMode drops a request for more data lanes, as the kernel does, unless it contradicts itself.
+func (d *spidev) setMode(mode uint32) error {
+	lanes := mode & (spiTxLanes | spiRxLanes)
+	if missing := mode &^ lanes &^ spiSupportedModes; missing != 0 {
+		return refusal(unix.EINVAL, "SPI_IOC_WR_MODE asks for mode bits 0x%X, which the controller lacks", missing)
+	}
+	if bits.OnesCount32(mode&spiTxLanes) > 1 || bits.OnesCount32(mode&spiRxLanes) > 1 || lanes != 0 && mode&spiThreeWire != 0 {
+		return refusal(unix.EINVAL, "SPI_IOC_WR_MODE asks for mode 0x%X, whose numbers of data lanes conflict", mode)
+	}
+	d.mode = mode &^ lanes
+	return nil
+}
+
+func (d *spidev) transfer(reading bool, b buffer) (int, error) {
+	t := spiTransfer{tx: b.address, length: uint32(min(b.length, math.MaxUint32))}
+	if b.address == 0 && b.length > 0 {
 		return 0, unix.EFAULT
 	}
 	if reading {
-		t.tx, t.rx = 0, address
+		t.tx, t.rx = 0, b.address
 	}
-	return d.message(c, []spiTransfer{t})
+	return d.message(b.memory, []spiTransfer{t})
 }
 
 // message checks all of a message and copies it in, as the kernel does, before any of it reaches the chip.
-func (d *spidev) message(c *call, transfers []spiTransfer) (total int, err error) {
-	sent, wanted := 0, 0
-	for _, t := range transfers {
-		length := int(t.length)
-		if total += length; t.rx != 0 {
-			wanted += length
-		}
-		if total > math.MaxInt32 || wanted > spiBufferSize || t.tx != 0 && sent+length > spiBufferSize {
-			return 0, refusal(unix.EMSGSIZE, "an SPI message has %d bytes or more, and spidev takes %d", total, spiBufferSize)
-		}
-		if t.tx != 0 {
-			if err := c.read(t.tx, d.mosi[sent:][:length]); err != nil {
-				return 0, err
-			}
-			sent += length
-		}
+func (d *spidev) message(program memory, transfers []spiTransfer) (total int, err error) {
+	total, err = messageLength(transfers)
+	if err != nil {
+		return 0, err
 	}
 	mosi := d.mosi[:]
+	for _, t := range transfers {
+		if err := d.validate(t); err != nil {
+			return 0, err
+		}
+		if t.tx != 0 {
+			if err := program.read(t.tx, mosi[:t.length]); err != nil {
+				return 0, err
+			}
+			mosi = mosi[t.length:]
+		}
+	}
+	mosi = d.mosi[:]
 	for i, t := range transfers {
-		d.rig.SPI.ConfigureAsLinux(registers.Frequency(cmp.Or(t.speed, d.speed)), uint8(d.mode), int(cmp.Or(uint32(t.bits), d.bits)))
+		d.rig.SPI.ConfigureAsLinux(d.speedOf(t), uint8(d.mode), d.bitsOf(t))
 		d.rig.SPI.Select()
+		d.reportDefaultSpeed(t)
 		for left := int(t.length); left > 0; left -= spiBufferSize {
 			out := d.idle[:min(left, spiBufferSize)]
 			if t.tx != 0 {
@@ -152,8 +204,73 @@ func (d *spidev) message(c *call, transfers []spiTransfer) (total int, err error
 			d.rig.SPI.Deselect()
 		}
 		if t.rx != 0 && err == nil {
-			err = c.write(t.rx, d.miso[:t.length])
+			err = program.write(t.rx, d.miso[:t.length])
 		}
 	}
 	return total, err
+}
+
+// messageLength refuses a message that overflows spidev's buffer for either direction.
+func messageLength(transfers []spiTransfer) (total int, err error) {
+	txSpace, rxSpace := 0, 0
+	for _, t := range transfers {
+		total += int(t.length)
+		space := (int(t.length) + spiAlignment - 1) &^ (spiAlignment - 1)
+		if t.tx != 0 {
+			txSpace += space
+		}
+		if t.rx != 0 {
+			rxSpace += space
+		}
+	}
+	space := max(txSpace, rxSpace)
+	switch {
+	case space <= spiBufferSize && total <= math.MaxInt32:
+		return total, nil
+	case total > spiBufferSize:
+		return 0, refusal(unix.EMSGSIZE, "an SPI message has %d bytes, and spidev takes %d", total, spiBufferSize)
+	}
+	return 0, refusal(unix.EMSGSIZE, "an SPI message has %d bytes in %d transfers; on arm64 spidev rounds each up to %d bytes, which makes %d, and it takes %d",
+		total, len(transfers), spiAlignment, space, spiBufferSize)
+}
+
+// validate makes the checks of the kernel's SPI core.
+func (d *spidev) validate(t spiTransfer) error {
+	wordBits := d.bitsOf(t)
+	wordBytes := uint32(1) << bits.Len(uint(wordBits-1)/8)
+	switch {
+	case d.mode&spiThreeWire != 0 && t.tx != 0 && t.rx != 0:
+		return &refusalError{errno: unix.EINVAL, rule: "spi-mode", format: "the port is set to use three wires, on which a transfer cannot both send and receive"}
+	case wordBits > 32:
+		return refusal(unix.EINVAL, "an SPI transfer asks for %d bits a word", wordBits)
+	case t.length%wordBytes != 0:
+		return refusal(unix.EINVAL, "an SPI transfer has %d bytes, which is no whole number of %d-bit words", t.length, wordBits)
+	case t.tx != 0 && t.txLanes > 1, t.rx != 0 && t.rxLanes > 1:
+		return refusal(unix.EINVAL, "an SPI transfer asks for %d data lanes, and the controller has one", max(t.txLanes, t.rxLanes))
+	}
+	return nil
+}
+
+func (d *spidev) bitsOf(t spiTransfer) int { return int(cmp.Or(uint32(t.bits), d.bits)) }
+
+// usesDefaultSpeed also holds if a library has read the default and copied it into the transfer.
+func (d *spidev) usesDefaultSpeed(t spiTransfer) bool {
+	return cmp.Or(t.speed, d.speed, spiDefaultSpeed) == spiDefaultSpeed && d.speed == 0
+}
+
+// speedOf puts the board's limit in place of the default speed, which has a finding of its own.
+func (d *spidev) speedOf(t spiTransfer) registers.Frequency {
+	if d.usesDefaultSpeed(t) {
+		return cmp.Or(d.rig.Config.Board.SPISpeed, spiDefaultSpeed)
+	}
+	return registers.Frequency(cmp.Or(t.speed, d.speed))
+}
+
+func (d *spidev) reportDefaultSpeed(t spiTransfer) {
+	board := &d.rig.Config.Board
+	if d.usesDefaultSpeed(t) && t.length > 0 && board.SPISpeed != 0 {
+		d.rig.SPI.Report.About("default speed").Reportf("link-too-fast",
+			"no SPI speed was set since the device was opened, so Linux takes the device tree's limit, %v on recent Raspberry Pis; the %s takes at most %v",
+			registers.Frequency(spiDefaultSpeed), board.Name, board.SPISpeed)
+	}
 }

@@ -5,136 +5,101 @@ package linux
 import (
 	"errors"
 	"fmt"
-	"runtime"
-	"sync"
-	"unsafe"
 
 	"github.com/nmsim/nmsim/firmware/rig"
+	"github.com/nmsim/nmsim/registers"
 	"golang.org/x/sys/unix"
 )
 
-// notification and response are the kernel's seccomp_notif and seccomp_notif_resp.
-type notification struct {
-	id        uint64
-	pid, _    uint32
-	number, _ uint32
-	_         uint64
-	args      [6]uint64
-}
-
-type response struct {
-	id    uint64
-	value int64
-	errno int32
-	flags uint32
-}
-
-// A handler serves one kind of system call. Its error is an errno for the program, or errNotOurs.
-type handler func(s *supervisor, c *call) (int, error)
-
-var errNotOurs = errors.New("the kernel is to carry it out")
-
-// A supervisor answers the calls that the filter traps, one at a time.
+// A supervisor serves the program's calls, one at a time. It is also their
+// tracer, so all its methods must run on one thread.
 type supervisor struct {
-	listener int
 	rig      *rig.Rig
-	files    files
-	spi      spidev
-	i2c      i2cdev
+	report   registers.Reporter
+	listener listener
+	table    map[int32]systemCall
 
-	mu      sync.Mutex // held while the rig is in use
-	stopped bool
-	err     error
+	spi         spiController
+	sockets     map[string]*socket // by link
+	socketsByFD map[int]*socket
+	socketPoll  int // an epoll descriptor for all the sockets
+	listings    map[listing]bool
+	lastOpened  string
+
+	tracer
 }
 
-func supervise(listener int, r *rig.Rig) *supervisor {
-	s := &supervisor{listener: listener, rig: r, files: newFiles(), spi: newSpidev(r), i2c: newI2cdev(r)}
+func newSupervisor(l listener, r *rig.Rig) (*supervisor, error) {
+	socketPoll, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
 	// From Linux 6.6 this keeps both sides on one core, which makes a round trip several times faster.
-	_ = unix.IoctlSetInt(listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
-	go func() {
-		runtime.LockOSThread()
-		err := s.serve()
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.err = errors.Join(err, unix.Close(listener))
-	}()
-	return s
+	_ = unix.IoctlSetInt(int(l), unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
+	return &supervisor{
+		rig: r, report: r.SPI.Report, listener: l, table: systemCalls(),
+		spi:     spiController{rig: r, devices: map[string]*spidev{}},
+		sockets: map[string]*socket{}, socketsByFD: map[int]*socket{}, socketPoll: socketPoll,
+		listings: map[listing]bool{}, tracer: newTracer(),
+	}, nil
 }
 
-// stop gives the rig back.
-func (s *supervisor) stop() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.stopped = true
-	return s.err
+// serveUntil serves calls until a descriptor is readable.
+func (s *supervisor) serveUntil(fd int) error {
+	// The sockets come after the listener, so a write or a close that came before a call is seen with it.
+	polled := []unix.PollFd{
+		{Fd: int32(s.listener), Events: unix.POLLIN},
+		{Fd: int32(s.socketPoll), Events: unix.POLLIN},
+		{Fd: int32(fd), Events: unix.POLLIN},
+	}
+	calls, sockets, other := &polled[0], &polled[1], &polled[2]
+	c := new(call)
+	for {
+		_, err := unix.Poll(polled, -1)
+		if errors.Is(err, unix.EINTR) {
+			continue
+		}
+		if sockets.Revents != 0 {
+			s.drainSockets()
+		}
+		if calls.Revents&unix.POLLIN != 0 {
+			err = s.serveCall(c)
+		} else if calls.Revents&unix.POLLHUP != 0 {
+			// No process has the filter any more.
+			calls.Fd = -1
+		}
+		if err != nil {
+			return fmt.Errorf("cannot follow the program's system calls: %w", err)
+		}
+		if other.Revents != 0 {
+			return nil
+		}
+	}
 }
 
-func (s *supervisor) control(request uintptr, argument unsafe.Pointer) error {
-	if _, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(s.listener), request, uintptr(argument)); errno != 0 {
-		return errno
+func (s *supervisor) serveCall(c *call) error {
+	err := s.listener.receive(c)
+	if errors.Is(err, unix.ENOENT) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	value, err := s.table[c.number].serve(s, c)
+	if !errors.Is(err, errDeferred) {
+		s.listener.reply(c.id, value, err)
 	}
 	return nil
 }
 
-func (s *supervisor) serve() error {
-	table, waiting := handlers(), []unix.PollFd{{Fd: int32(s.listener), Events: unix.POLLIN}}
-	c := new(call)
-	for {
-		_, err := unix.Poll(waiting, -1)
-		if err == nil && waiting[0].Revents&unix.POLLIN == 0 {
-			return nil // no process has the filter any more
-		}
-		if c.notification = (notification{}); err == nil {
-			err = s.control(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&c.notification))
-		}
-		switch {
-		case err == nil:
-			if !s.answer(c, table[int(c.number)]) {
-				return nil
-			}
-		case !errors.Is(err, unix.EINTR) && !errors.Is(err, unix.ENOENT): // a signal, here or there
-			return fmt.Errorf("cannot follow the program's system calls: %w", err)
-		}
+// finish serves what is left, and gives the rig back.
+func (s *supervisor) finish() error {
+	s.drainSockets()
+	if s.lastOpened != "" && s.rig.Frames() == 0 {
+		s.report.Missed("%s was opened, and nothing was sent on it", s.lastOpened)
 	}
-}
-
-func (s *supervisor) answer(c *call, handle handler) (serving bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.stopped {
-		return false
+	for fd := range s.socketsByFD {
+		_ = unix.Close(fd)
 	}
-	value, err := handle(s, c)
-	reply := response{id: c.id, value: int64(value)}
-	switch errno, _ := errors.AsType[unix.Errno](err); {
-	case errors.Is(err, errNotOurs):
-		reply.value, reply.flags = 0, unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE
-	case errno != 0:
-		reply.value, reply.errno = 0, -int32(errno)
-	case err != nil:
-		reply.value, reply.errno = 0, -int32(unix.EIO)
-	}
-	// It fails for good only if the caller was killed meanwhile.
-	for errors.Is(s.control(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&reply)), unix.EINTR) {
-		continue
-	}
-	return true
-}
-
-// give puts one of our files among the caller's, and gives its number there.
-func (s *supervisor) give(c *call, fd int, flags uint64) (int, error) {
-	// This is the kernel's seccomp_notif_addfd. Sending in the same step would
-	// be one call fewer, but a signal to this process could then lose the answer.
-	request := struct {
-		id                             uint64
-		flags, source, target, opening uint32
-	}{id: c.id, source: uint32(fd), opening: uint32(flags & unix.O_CLOEXEC)}
-	for {
-		given, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(s.listener), unix.SECCOMP_IOCTL_NOTIF_ADDFD, uintptr(unsafe.Pointer(&request)))
-		if errno == 0 {
-			return int(given), nil
-		} else if errno != unix.EINTR {
-			return 0, errno
-		}
-	}
+	return errors.Join(unix.Close(s.socketPoll), unix.Close(int(s.listener)))
 }

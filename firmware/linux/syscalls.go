@@ -4,106 +4,79 @@ package linux
 
 import (
 	"errors"
-	"fmt"
 	"maps"
+	"math"
 
 	"golang.org/x/sys/unix"
 )
 
-// A device is a driver's side of an open file.
-type device interface {
-	ioctl(c *call, file string, request uint32, argument uint64) (int, error)
-	// transfer is read(2), or write(2).
-	transfer(c *call, file string, reading bool, address, length uint64) (int, error)
+// A systemCall says when the filter traps one, and how it is served.
+type systemCall struct {
+	serve handler
+	// It is trapped if one of these arguments is a reserved descriptor, or if one of the conditions holds.
+	descriptors []int
+	when        []condition
+	// mayBlock reports whether the kernel itself could block in the call, so that EINTR is a true result.
+	mayBlock func(s *supervisor, c *call) bool
 }
 
-// workingFolder stands for the folder argument of the older calls, which have none.
-const workingFolder = uint64(1<<64 + unix.AT_FDCWD)
+// A handler serves a call. Its error is an errno for the program, or one of the following.
+type handler func(s *supervisor, c *call) (int, error)
 
-// handlers lists every call that the filter traps.
-func handlers() map[int]handler {
-	table := map[int]handler{
-		unix.SYS_IOCTL:      (*supervisor).ioctl,
-		unix.SYS_READ:       func(s *supervisor, c *call) (int, error) { return s.transfer(c, true, false) },
-		unix.SYS_WRITE:      func(s *supervisor, c *call) (int, error) { return s.transfer(c, false, false) },
-		unix.SYS_READV:      func(s *supervisor, c *call) (int, error) { return s.transfer(c, true, true) },
-		unix.SYS_WRITEV:     func(s *supervisor, c *call) (int, error) { return s.transfer(c, false, true) },
-		unix.SYS_GETDENTS64: (*supervisor).list,
-		unix.SYS_OPENAT:     at(open),
-		unix.SYS_OPENAT2:    at(open2),
-		unix.SYS_NEWFSTATAT: atOrOnOpen(stat),
-		unix.SYS_FSTAT:      onOpen(stat, 1),
-		unix.SYS_STATX:      atOrOnOpen(statx),
-		unix.SYS_FACCESSAT:  at(access),
-		unix.SYS_FACCESSAT2: at(access),
-		unix.SYS_READLINKAT: at(refuse(unix.EINVAL)),
-		unix.SYS_GETXATTR:   here(refuse(unix.ENODATA)),
-		unix.SYS_LGETXATTR:  here(refuse(unix.ENODATA)),
+var (
+	errNotOurs  = errors.New("the kernel is to carry out the call")
+	errDeferred = errors.New("the call is to be answered later")
+)
+
+// systemCalls lists every call that the filter can trap.
+func systemCalls() map[int32]systemCall {
+	const ioctlType = 0xFF00
+	ioctls := onDevice(ioctl, 0)
+	ioctls.when = []condition{masked(1, ioctlType, spiIoctlType<<8), masked(1, ioctlType, i2cIoctlType<<8)}
+
+	table := map[int32]systemCall{
+		unix.SYS_IOCTL:     ioctls,
+		unix.SYS_READ:      onDevice(transfer{reading: true}.serve, 0),
+		unix.SYS_WRITE:     onDevice(transfer{}.serve, 0),
+		unix.SYS_READV:     onDevice(transfer{reading: true, vectored: true}.serve, 0),
+		unix.SYS_WRITEV:    onDevice(transfer{vectored: true}.serve, 0),
+		unix.SYS_PREAD64:   onDevice(transfer{reading: true, positioned: true}.serve, 0),
+		unix.SYS_PWRITE64:  onDevice(transfer{positioned: true}.serve, 0),
+		unix.SYS_PREADV:    onDevice(transfer{reading: true, vectored: true, positioned: true}.serve, 0),
+		unix.SYS_PWRITEV:   onDevice(transfer{vectored: true, positioned: true}.serve, 0),
+		unix.SYS_PREADV2:   onDevice(transfer{reading: true, vectored: true}.serveWithFlags, 0),
+		unix.SYS_PWRITEV2:  onDevice(transfer{vectored: true}.serveWithFlags, 0),
+		unix.SYS_SENDFILE:  onDevice(unsupported(unix.EINVAL), 0, 1),
+		unix.SYS_SPLICE:    onDevice(unsupported(unix.EINVAL), 0, 2),
+		unix.SYS_EPOLL_CTL: onDevice(unsupported(unix.EPERM), 2),
+		unix.SYS_FSTAT:     onDevice(fstat, 0),
+		unix.SYS_FCNTL:     onDevice(fcntl, 0),
+		unix.SYS_DUP:       onDevice(dup, 0),
+		unix.SYS_DUP3:      onDevice(dupTo, 0),
+
+		unix.SYS_OPENAT:     pathCall{serve: open, at: true, opens: true, follows: openFollows}.entry(),
+		unix.SYS_OPENAT2:    pathCall{serve: open2, at: true, opens: true, follows: open2Follows}.entry(),
+		unix.SYS_NEWFSTATAT: statCall(stat, 3),
+		unix.SYS_STATX:      statCall(statx, 2),
+		unix.SYS_FACCESSAT:  pathCall{serve: access, at: true}.entry(),
+		unix.SYS_FACCESSAT2: pathCall{serve: access, at: true, follows: unlessFlagged(3)}.entry(),
+		unix.SYS_FCHMODAT:   pathCall{serve: answer(nil), at: true}.entry(),
+		unix.SYS_FCHOWNAT:   pathCall{serve: answer(nil), at: true, follows: unlessFlagged(4)}.entry(),
+		unix.SYS_GETXATTR:   pathCall{serve: answer(unix.ENODATA)}.entry(),
+		unix.SYS_LGETXATTR:  pathCall{serve: answer(unix.ENODATA), follows: never}.entry(),
+		unix.SYS_LISTXATTR:  pathCall{serve: answer(nil)}.entry(),
+		unix.SYS_LLISTXATTR: pathCall{serve: answer(nil), follows: never}.entry(),
+		unix.SYS_READLINKAT: readlinkCall(true),
+		unix.SYS_GETDENTS64: {serve: (*supervisor).listDevices, when: always},
+
+		unix.SYS_RT_SIGACTION: {serve: (*supervisor).noteHandler, when: []condition{between(1, 1, math.MaxUint32)}},
+		unix.SYS_EPOLL_PWAIT:  epollWaitCall(),
+		unix.SYS_PTRACE: {serve: (*supervisor).yieldToDebugger, when: []condition{
+			between(0, unix.PTRACE_TRACEME, unix.PTRACE_TRACEME),
+			between(0, unix.PTRACE_ATTACH, unix.PTRACE_ATTACH),
+			between(0, unix.PTRACE_SEIZE, unix.PTRACE_SEIZE),
+		}},
 	}
-	maps.Copy(table, olderHandlers())
+	maps.Copy(table, olderSystemCalls())
 	return table
-}
-
-func (s *supervisor) ioctl(c *call) (int, error) {
-	// The terminal's requests include FIOCLEX, which the kernel takes on any file, and isatty's.
-	request := uint32(c.args[1])
-	if byte(request>>8) == 'T' {
-		return 0, errNotOurs
-	}
-	file, ok := s.files.opened(c)
-	if !ok {
-		return 0, errNotOurs
-	}
-	return s.reportRefusal(s.device(file).ioctl(c, file.name, request, c.args[2]))
-}
-
-func (s *supervisor) transfer(c *call, reading, gathered bool) (total int, err error) {
-	const mostVectors = 1024
-	file, ok := s.files.opened(c)
-	switch {
-	case !ok:
-		return 0, errNotOurs
-	case reading && file.access == unix.O_WRONLY, !reading && file.access == unix.O_RDONLY:
-		return s.reportRefusal(0, refusal(unix.EBADF, "the device was not opened for that direction"))
-	case !gathered:
-		return s.reportRefusal(s.device(file).transfer(c, file.name, reading, c.args[1], c.args[2]))
-	case c.args[2] > mostVectors:
-		return s.reportRefusal(0, refusal(unix.EINVAL, "a call has %d buffers, and the kernel takes %d", c.args[2], mostVectors))
-	}
-	// Neither driver gathers, so the kernel makes a transfer of each buffer.
-	vectors, err := fetch[[2]uint64](c, c.args[1], int(c.args[2]))
-	for i := 0; i < len(vectors) && err == nil; i++ {
-		if vectors[i][1] > 0 {
-			var n int
-			n, err = s.device(file).transfer(c, file.name, reading, vectors[i][0], vectors[i][1])
-			total += n
-		}
-	}
-	if _, err = s.reportRefusal(0, err); total > 0 {
-		return total, nil
-	}
-	return 0, err
-}
-
-func (s *supervisor) device(file openFile) device {
-	if file.kind == spiNode {
-		return &s.spi
-	}
-	return &s.i2c
-}
-
-func refusal(errno unix.Errno, format string, args ...any) error {
-	return fmt.Errorf("%s: %s (%w)", fmt.Sprintf(format, args...), unix.ErrnoName(errno), errno)
-}
-
-// reportRefusal makes a finding of a malformed call. The slave reports a missing acknowledge itself.
-func (s *supervisor) reportRefusal(value int, err error) (int, error) {
-	switch {
-	case err == nil, errors.Is(err, unix.ENXIO), errors.Is(err, unix.ESRCH):
-	case errors.Is(err, unix.EFAULT):
-		s.rig.SPI.Report.Reportf("bad-transfer", "%v", refusal(unix.EFAULT, "a call points outside the program's memory"))
-	default:
-		s.rig.SPI.Report.Reportf("bad-transfer", "%v", err)
-	}
-	return value, err
 }

@@ -1,0 +1,25 @@
+package linux
+
+import "golang.org/x/sys/unix"
+
+func (r *registerFile) number() int32 { return int32(r.Orig_rax) }
+
+func (r *registerFile) arg(i int) *uint64 {
+	return [...]*uint64{&r.Rdi, &r.Rsi, &r.Rdx, &r.R10, &r.R8, &r.R9}[i]
+}
+
+func (r *registerFile) result() int64 { return int64(r.Rax) }
+
+func (r *registerFile) setResult(value int64) { r.Rax = uint64(value) }
+
+func (r *registerFile) skipCall() { r.Orig_rax = ^uint64(0) }
+
+// interruption gives the error of the call that a thread has just left for a signal, or 0.
+func (r *registerFile) interruption() unix.Errno {
+	if r.number() < 0 || r.result() >= 0 {
+		return 0
+	}
+	return unix.Errno(-r.result())
+}
+
+func (r *registerFile) restartAfterHandler() { r.setResult(-int64(restartAlways)) }

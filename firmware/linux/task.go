@@ -1,0 +1,76 @@
+//go:build linux && (amd64 || arm64)
+
+package linux
+
+import (
+	"os"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// A task is the ID of a thread or a process. Its methods ask /proc, and give
+// zero values once the task has ended.
+type task int32
+
+func (t task) proc(entry string) string { return "/proc/" + strconv.Itoa(int(t)) + "/" + entry }
+
+// descriptorPath gives the link to what a descriptor is open on. AT_FDCWD is the working directory.
+func (t task) descriptorPath(fd int) string {
+	if fd == unix.AT_FDCWD {
+		return t.proc("cwd")
+	}
+	return t.proc("fd/" + strconv.Itoa(fd))
+}
+
+func (t task) target(fd int) string { return readLink(t.descriptorPath(fd)) }
+
+func (t task) descriptors() []int { return numberedEntries(t.proc("fd")) }
+
+func (t task) threads() []int { return numberedEntries(t.proc("task")) }
+
+func (t task) process() task { return task(t.table("status").number("Tgid", 10)) }
+
+func (t task) descriptorInfo(fd int) procTable { return t.table("fdinfo/" + strconv.Itoa(fd)) }
+
+func (t task) table(entry string) procTable {
+	text, _ := os.ReadFile(t.proc(entry))
+	return procTable(text)
+}
+
+// A procTable is a file whose lines have the form "name: value".
+type procTable string
+
+func (p procTable) text(name string) string {
+	for line := range strings.Lines(string(p)) {
+		if value, found := strings.CutPrefix(line, name+":"); found {
+			return strings.TrimSpace(value)
+		}
+	}
+	return ""
+}
+
+func (p procTable) number(name string, base int) uint64 {
+	number, _ := strconv.ParseUint(p.text(name), base, 64)
+	return number
+}
+
+func (p procTable) signals(name string) signalSet { return signalSet(p.number(name, 16)) }
+
+func numberedEntries(directory string) (numbers []int) {
+	entries, _ := os.ReadDir(directory)
+	for _, entry := range entries {
+		if number, err := strconv.Atoi(entry.Name()); err == nil {
+			numbers = append(numbers, number)
+		}
+	}
+	return numbers
+}
+
+// readLink gives an empty string for what is not a symbolic link.
+func readLink(path string) string {
+	var text [unix.PathMax]byte
+	n, _ := unix.Readlink(path, text[:])
+	return string(text[:max(0, n)])
+}
