@@ -17,10 +17,10 @@
 //	└───────────────────────────┘
 //
 // The paper's multiplier has an offset that ruins its accuracy. Either of two
-// additions restores that, and each can be switched off. Gain
-// control divides every r_i by the largest, which leaves the path alone and
-// settles in a few time constants g/2K instead of up to 1e900 seconds. Offset
-// nulling subtracts what a multiplier gives for a zero input.
+// additions restores that, and each can be switched off. Gain control divides every
+// r_i by the largest, which leaves the path alone and also settles in a few time
+// constants g/2K instead of up to 1e900 seconds. Offset nulling subtracts what a
+// multiplier gives for a zero input.
 //
 // The package knows nothing of the chip; chip/coprocessor gives it registers.
 package dynclass

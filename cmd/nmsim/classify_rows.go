@@ -1,9 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/csv"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -151,7 +152,10 @@ func (j *jsonRows) flag(before string, value bool) {
 
 func (j *jsonRows) text(before, value string) {
 	if j.quoted[value] == nil {
-		j.quoted[value], _ = json.Marshal(value) // A string always encodes.
+		var text bytes.Buffer
+		printer := console.New(&text)
+		_ = errors.Join(printer.JSON(value), printer.Flush()) // A string always encodes.
+		j.quoted[value] = bytes.TrimSpace(text.Bytes())
 	}
 	j.line = append(append(j.line, before...), j.quoted[value]...)
 }

@@ -35,7 +35,8 @@ func (a *app) learnCommand() *cobra.Command {
 		Use:   "learn [flags] DATA.csv -o FILE.nmk",
 		Short: "Teach the neurons from a CSV file",
 		Long: `Teach the neurons from a CSV file: a row an example, with its label in the last column.
-Where the header, the labels' column or a number is in doubt, it stops and names the flag that settles it.
+Where the header, the labels or a number are in doubt, it stops and names the flag that
+settles it.
 
 If every value is a whole number from 0 to 255, they go in as they are. Otherwise
 each feature is scaled to that range, and the scaling is kept with the neurons.

@@ -164,7 +164,7 @@ func (t *Table) featureColumns(c Choice, label int, learned *knowledgefile.Conte
 		case suggestsIdentifiers(t.Name(column)), t.header != nil && column == 0 && t.Name(column) == "":
 			return nil, t.errorf("%s may only identify the rows; leave it out with --ignore, or name it in --features or --label", t.describe(column))
 		case t.countsRows(column):
-			t.notef("%s only counts the rows, yet it is a feature; leave it out with --ignore", t.describe(column))
+			t.notef("%s seems only to count the rows, yet it is a feature; leave it out with --ignore", t.describe(column))
 		}
 	}
 	return columns, nil

@@ -151,6 +151,7 @@ func TestOptionsSettleWhatIsOpen(t *testing.T) {
 	}{
 		{"1.234;a\n950;b\n", Options{Decimal: ','}, Choice{Label: "2"}, "[] [{950 1234}] [255]a [0]b"},
 		{"1.234;a\n950;b\n", Options{Decimal: '.'}, Choice{Label: "2"}, "[] [{1.234 950}] [0]a [255]b"},
+		{"species,x,y\na,1,0.5\na,2,1.5\n", Options{}, Choice{}, "[x y] [{1 2} {0.5 1.5}] [0 0]a [255 255]a"},
 		{"0,1,2\n5,6,3\n", Options{Header: true}, Choice{}, "[0 1] [] [5 6]3"},
 		{"id,Kind,x,y\nr1,a,1,2\n", Options{}, Choice{Label: "kind", Ignore: []string{"1"}}, "[x y] [] [1 2]a"},
 		{"x,y,z,kind\n1,2,3,a\n", Options{}, Choice{Features: []string{"z", "1"}}, "[z x] [] [3 1]a"},

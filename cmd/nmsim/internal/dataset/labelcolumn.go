@@ -32,6 +32,10 @@ func (t *Table) LabelToLearn(c Choice, learned *knowledgefile.Context) (int, err
 	if len(candidates) > 1 && last != columns[len(columns)-1] {
 		return 0, t.errorf("the last column is a feature; name the labels' column with --label")
 	}
+	if column := t.onlyPossibleLabel(candidates); column != NoColumn {
+		t.guessed = true
+		return column, nil
+	}
 	for i, cell := range t.sampled(last) {
 		if err := t.checkNoMeasurement(cell, t.sample[i].line, last); err != nil {
 			return 0, err
@@ -63,6 +67,16 @@ func (t *Table) learnedLabel(c Choice, learned *knowledgefile.Context) (column i
 		return 0, false, t.errorf("the labels could be in %s or in %s, where they were for learning; say which with --label", t.describe(i), t.describe(column))
 	}
 	return column, true, nil
+}
+
+// onlyPossibleLabel gives the one column that is named like labels, if it holds
+// words and so can be no feature, while the last holds measurements and so can be no label.
+func (t *Table) onlyPossibleLabel(columns []int) int {
+	named := slices.DeleteFunc(slices.Clone(columns), func(column int) bool { return !suggestsLabels(t.Name(column)) })
+	if len(named) == 1 && count(t.sampled(named[0]), numeric) == 0 && slices.ContainsFunc(t.sampled(columns[len(columns)-1]), hasFraction) {
+		return named[0]
+	}
+	return NoColumn
 }
 
 // unchosen gives those of the columns that the user has not named as features.

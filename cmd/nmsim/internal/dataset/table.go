@@ -29,7 +29,7 @@ type Table struct {
 	header    []string // nil if there is none
 	columns   []int    // those that hold data, from 0
 	margins   []int    // those with no name and, so far, nothing in them
-	guessed   bool     // nothing but its place says which column has the labels
+	guessed   bool     // neither the user nor a knowledge said which column has the labels
 
 	reader *csv.Reader
 	sample []row // the first rows of data, already read

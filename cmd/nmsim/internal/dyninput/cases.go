@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
 	"slices"
 	"strings"
@@ -19,12 +20,20 @@ import (
 // maxFileBytes is far above a case of 1024 prototypes of 256 values, or a photograph.
 const maxFileBytes = 256 << 20
 
-func readAll(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
-	if len(data) > maxFileBytes {
+// readAll reads a file through a transformer. It makes room at once if the file's
+// size is known, since a buffer that grows takes that memory twice.
+func readAll(r io.Reader, through transform.Transformer) ([]byte, error) {
+	var data bytes.Buffer
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil {
+			data.Grow(int(min(info.Size(), maxFileBytes)) + 2*bytes.MinRead)
+		}
+	}
+	_, err := data.ReadFrom(io.LimitReader(transform.NewReader(r, through), maxFileBytes+1))
+	if data.Len() > maxFileBytes {
 		return nil, fmt.Errorf("it is over the limit of %d MiB", maxFileBytes>>20)
 	}
-	return data, err
+	return data.Bytes(), err
 }
 
 // A Case is one problem for the classifier. What the file leaves out is nil.
@@ -39,7 +48,7 @@ type Case struct {
 // file is JSON, and then gives the cases one at a time, each with what is wrong
 // with it. It ignores other fields, so a file of solved cases will do.
 func ReadCases(r io.Reader) (iter.Seq2[Case, error], error) {
-	text, err := readAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	text, err := readAll(r, unicode.BOMOverride(transform.Nop))
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,8 @@ import (
 	_ "image/jpeg" // for image.Decode
 	_ "image/png"
 	"io"
+
+	"golang.org/x/text/transform"
 )
 
 // The largest image: above a camera's, and small enough to refuse a bad header at once.
@@ -19,7 +21,7 @@ const (
 
 // ReadImage reads a PNG or JPEG file as grey levels, on white where it is transparent.
 func ReadImage(r io.Reader) (*image.Gray, error) {
-	data, err := readAll(r)
+	data, err := readAll(r, transform.Nop)
 	if err != nil {
 		return nil, err
 	}
