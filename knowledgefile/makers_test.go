@@ -127,7 +127,7 @@ func TestNoCutPassesInSilence(t *testing.T) {
 		}
 	}
 	ended := slices.Concat(makersFile(t, csp4), bytes.Repeat([]byte{0xFF}, 1040))
-	if doubts := append(mustDecode(t, csp4, ended).Doubts, mustDecode(t, knf2, makersFile(t, knf2)).Doubts...); doubts != nil {
+	if doubts := slices.Concat(mustDecode(t, csp4, ended).Doubts, mustDecode(t, knf2, makersFile(t, knf2)).Doubts); len(doubts) > 0 {
 		t.Errorf("files that show their end gave %q", doubts)
 	}
 }

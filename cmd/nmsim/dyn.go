@@ -37,7 +37,7 @@ type dynLab struct {
 	*app
 	paper.Lab
 	directory string
-	json   bool
+	json      bool
 }
 
 func (l *dynLab) addFlags(c *cobra.Command, directory string) {

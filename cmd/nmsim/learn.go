@@ -169,6 +169,9 @@ func (o *learnOptions) prepare(path string, k *knowledgefile.Knowledge) (*lesson
 		k.Contexts = append(k.Contexts, l.Vectors.Context)
 	}
 	l.Categories, err = labels.Assign(k)
+	if len(k.Records) > 0 && len(loaded.Names) == 0 && len(k.Names) > 0 {
+		o.remark("the categories of %s go by their numbers, which need not be the labels that were learned; .nmk and .json keep those", o.load)
+	}
 	return l, err
 }
 

@@ -78,6 +78,24 @@ func TestPlainFilesRaiseNoDoubt(t *testing.T) {
 	}
 }
 
+func TestAChosenFeatureIsNoRivalButASpareColumnIs(t *testing.T) {
+	if _, err := learn(rows(30, "$c,$a,$b"), Options{}, Choice{Features: []string{"2", "1"}}); err != nil {
+		t.Error(err)
+	}
+	for _, template := range []string{"$c,$a,$b", "k$c,$a,$b"} {
+		if _, err := learn(rows(30, template), Options{}, Choice{Features: []string{"2"}}); err == nil || !strings.Contains(err.Error(), "column 1 or in the last") {
+			t.Errorf("%s gave %v", template, err)
+		}
+	}
+}
+
+func TestATableAboveTheTableIsNoTitle(t *testing.T) {
+	_, err := learn("x,y,kind\n"+rows(5, "$a,$b,k$c")+"x,y,z,kind\n"+rows(9, "$a,$b,$a,k$c"), Options{}, Choice{})
+	if err == nil || !strings.Contains(err.Error(), "rows 2 to 6 look like another table") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func open(t *testing.T, text string) *Table {
 	t.Helper()
 	table, err := Open("a.csv", strings.NewReader(text), Options{})
@@ -128,9 +146,9 @@ func query(t *testing.T, k *knowledgefile.Knowledge, text string, c Choice) stri
 	case err != nil:
 		return err.Error()
 	case labels == nil:
-		return fmt.Sprint(v.At(0), " unlabelled")
+		return fmt.Sprintf("%d unlabelled", v.At(0))
 	}
-	return fmt.Sprint(v.At(0), labels.Texts)
+	return fmt.Sprintf("%d %s", v.At(0), labels.Texts)
 }
 
 func TestLaterFilesAreReadAsTheFirstWas(t *testing.T) {
@@ -138,6 +156,7 @@ func TestLaterFilesAreReadAsTheFirstWas(t *testing.T) {
 	labelFirst := taught(t, "7,10,20\n", Choice{Label: "1"})
 	withID := taught(t, "99,10,20,7\n", Choice{Ignore: []string{"1"}})
 	named := taught(t, "x,y,kind\n10,20,7\n", Choice{Features: []string{"y", "x"}})
+	indexed := taught(t, ",x,y,kind\n5,10,20,7\n", Choice{Features: []string{"1", "2"}})
 	undescribed := taught(t, "10,20,7\n", Choice{})
 	undescribed.Contexts = nil
 	for _, c := range []struct {
@@ -162,6 +181,7 @@ func TestLaterFilesAreReadAsTheFirstWas(t *testing.T) {
 		{withID, "99,10,20\n", Choice{}, "--label or --no-label"},
 		{withID, "99,10,20\n", Choice{NoLabel: true}, "[10 20] unlabelled"},
 		{withID, "10,20,7\n", Choice{Label: "3"}, "[10 20] [7]"},
+		{indexed, ",x,y,kind\n5,10,20,7\n", Choice{}, "choose the columns with --features"},
 		{named, "10,20,7\n", Choice{}, "[20 10] [7]"},
 		{named, "class,x,y,batch\n7,10,20,1\n", Choice{}, "[20 10] [7]"},
 		{named, "x,y,batch\n10,20,7\n", Choice{}, "--label or --no-label"},

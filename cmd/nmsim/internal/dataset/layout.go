@@ -45,6 +45,9 @@ func (t *Table) findHeader(o Options) error {
 	for !o.Header && top > 0 && t.sample[top].hasNumbers() && !t.sample[top-1].couldBeTitle() {
 		top--
 	}
+	if err := t.checkTitles(t.sample[:top]); err != nil {
+		return err
+	}
 	t.sample = t.sample[top:]
 	first := t.sample[0]
 	switch {
@@ -58,6 +61,16 @@ func (t *Table) findHeader(o Options) error {
 	}
 	if len(t.sample) == 0 {
 		return t.errorf("it has no rows of numbers below row %d", first.line)
+	}
+	return nil
+}
+
+// checkTitles refuses to skip several rows that each hold several numbers.
+func (t *Table) checkTitles(titles []row) error {
+	const fewestRows = 3
+	examples := slices.DeleteFunc(slices.Clone(titles), func(r row) bool { return count(r.cells, numeric) < 2 })
+	if len(examples) >= fewestRows {
+		return t.errorf("rows %d to %d look like another table, with fewer columns; a file must hold one table", examples[0].line, examples[len(examples)-1].line)
 	}
 	return nil
 }
@@ -93,6 +106,7 @@ func (t *Table) findColumns() error {
 		case t.header != nil && column == 0 && t.identifiesRows(column):
 			// pandas and R write the rows' numbers there.
 			t.notef("column 1 has no name, so it is taken for row numbers and left out")
+			t.rowNames = true
 			continue
 		}
 		t.columns = append(t.columns, column)
@@ -102,8 +116,7 @@ func (t *Table) findColumns() error {
 
 // identifiesRows reports whether a column has no fractions, and seldom repeats a value.
 func (t *Table) identifiesRows(column int) bool {
-	cells := slices.Sorted(slices.Values(t.sampled(column)))
-	return !slices.ContainsFunc(cells, hasFraction) && len(slices.Compact(cells)) > len(t.sample)/2
+	return !slices.ContainsFunc(t.sampled(column), hasFraction) && t.different(column) > len(t.sample)/2
 }
 
 // findDecimal looks for a number that shows the mark, so that one above it need not be ambiguous.

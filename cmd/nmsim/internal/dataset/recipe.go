@@ -63,7 +63,10 @@ func (t *Table) featuresByPlace(c Choice, label int, others []int, learned *know
 		columns = t.columns
 	case len(others) == layout.Count-1:
 		columns = slices.Insert(slices.Clone(others), layout.Label-1, NoColumn)
-	case learned.Recipe.Columns == nil, len(others) == learned.Length && slices.IsSorted(layout.Features):
+	case learned.Recipe.Columns == nil:
+		return others, nil
+	// The file has just the features, unless one of them was the column of row numbers.
+	case len(others) == learned.Length && slices.IsSorted(layout.Features) && !t.rowNames:
 		return others, nil
 	default:
 		return nil, t.errorf("it has %s, and %s learned %v; choose the columns with --features and --label",

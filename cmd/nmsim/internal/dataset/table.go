@@ -29,7 +29,8 @@ type Table struct {
 	header    []string // nil if there is none
 	columns   []int    // those that hold data, from 0
 	margins   []int    // those with no name and, so far, nothing in them
-	guessed   bool     // neither the user nor a knowledge said which column has the labels
+	rowNames  bool     // the first column was left out, as the numbers or names of the rows
+	guess     *Choice  // the user's, if neither that nor a knowledge said which column has the labels
 
 	reader *csv.Reader
 	sample []row // the first rows of data, already read
@@ -228,4 +229,9 @@ func (t *Table) sampled(column int) []string {
 		cells[i] = t.sample[i].cell(column)
 	}
 	return cells
+}
+
+// different counts a column's different cells in the first rows of data.
+func (t *Table) different(column int) int {
+	return len(slices.Compact(slices.Sorted(slices.Values(t.sampled(column)))))
 }

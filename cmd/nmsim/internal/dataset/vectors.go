@@ -89,7 +89,7 @@ func (t *Table) Read(label int, sets ...*Vectors) (*Labels, error) {
 			t.notef("%d of %d values were rounded, because the neurons learned whole numbers", v.Rounded, v.rows*len(v.columns))
 		}
 	}
-	if t.guessed {
+	if t.guess != nil {
 		return labels, t.checkGuess(label, labels, sets[0])
 	}
 	return labels, nil
