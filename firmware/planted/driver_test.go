@@ -71,11 +71,12 @@ func (d *driver) setKNN(on bool) {
 		bit >>= 1
 	}
 	mode := d.read(reg.NSR) & (reg.ModeKNN | reg.ModeSR)
-	if on {
+	switch {
+	case on:
 		mode |= bit
-	} else if d.has("knn-never-cleared") {
+	case d.has("knn-never-cleared"):
 		mode &= bit
-	} else {
+	default:
 		mode &^= bit
 	}
 	d.write(reg.NSR, mode)
