@@ -98,7 +98,7 @@ func (s *Slave) unanswered(address uint16, probe bool) {
 	}
 	s.Report.Missed("%s", why)
 	if !probe {
-		s.subjects.About(s.Report, why).Reportf("unknown-module", "%s", why)
+		s.subjects.About(s.Report, fmt.Sprintf("I2C address 0x%02X", address)).Reportf("unknown-module", "%s", why)
 	}
 }
 

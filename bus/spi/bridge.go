@@ -97,12 +97,12 @@ func (b *Bridge) Deselect() {
 }
 
 func (b *Bridge) reportLength(announced, carried int) {
-	level, how := registers.Warning, "long"
+	level, how := registers.Warning, "too long"
 	if (carried-announced)%256 == 0 {
 		level = registers.Note
 	}
 	if carried < announced {
-		how = "short"
+		how = "too short"
 	}
 	b.aboutFrame(how).ReportAs(level, "spi-length", "a frame to %v %s announced a length of %d and carried %d",
 		b.op, b.address.Name(b.op), announced, carried)
@@ -110,7 +110,7 @@ func (b *Bridge) reportLength(announced, carried int) {
 
 // aboutFrame tells findings apart by the frame's command, and by how it went wrong.
 func (b *Bridge) aboutFrame(how string) registers.Reporter {
-	return b.subjects.About(b.Report, b.op.String()+" "+b.address.Name(b.op)+" "+how)
+	return b.subjects.About(b.Report, b.op.String()+" "+b.address.Name(b.op)+", "+how)
 }
 
 // Finish is for when the host has gone. It ends a frame that was left open, and reports it.

@@ -21,14 +21,14 @@ const (
 
 // wrongModeBits describes each bit that keeps the bridge from reading what was sent.
 var wrongModeBits = []struct {
-	bit  uint8
-	text string
+	bit           uint8
+	subject, text string
 }{
-	{selectHigh, "drive chip select high for a transfer, and the board's is active low"},
-	{LSBFirst, "send the least significant bit first"},
-	{threeWire, "half duplex on three wires, and the board has separate MOSI and MISO lines"},
-	{loopback, "loop MOSI back to MISO"},
-	{readyLine, "wait for a ready line, which the board lacks"},
+	{selectHigh, "chip select", "drive chip select high for a transfer, and the board's is active low"},
+	{LSBFirst, "bit order", "send the least significant bit first"},
+	{threeWire, "half duplex", "half duplex on three wires, and the board has separate MOSI and MISO lines"},
+	{loopback, "loopback", "loop MOSI back to MISO"},
+	{readyLine, "ready line", "wait for a ready line, which the board lacks"},
 }
 
 // Settings are the host's side of the link.
@@ -77,7 +77,7 @@ func (b *Bridge) reportMode(mode uint8) {
 	}
 	for _, wrong := range wrongModeBits {
 		if mode&wrong.bit != 0 {
-			b.Report.About(wrong.text).Reportf("spi-mode", "the port is set to %s", wrong.text)
+			b.Report.About(wrong.subject).Reportf("spi-mode", "the port is set to %s", wrong.text)
 		}
 	}
 }

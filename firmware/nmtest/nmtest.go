@@ -16,7 +16,7 @@ import (
 )
 
 // New builds a rig. When the test ends, each error or warning of the checker
-// fails it, and each note is logged.
+// fails it, as does sending no command, and each note is logged.
 func New(t testing.TB, config rig.Config) *rig.Rig {
 	t.Helper()
 	r, err := rig.New(config)
@@ -26,6 +26,9 @@ func New(t testing.TB, config rig.Config) *rig.Rig {
 	r.I2C.SkipsEmptyTx = true
 	t.Cleanup(func() {
 		t.Helper()
+		if t.Skipped() {
+			return
+		}
 		r.SPI.Finish()
 		r.FinishProgram()
 		for _, f := range r.Checker.Findings() {
@@ -46,6 +49,7 @@ func Port(t testing.TB, allow ...string) registers.Port {
 }
 
 // SPI gives a NeuroShield, which is both a periph.io SPI port and a connection.
+// Like the bus of [I2C], it refuses what periph.io's Linux one does.
 func SPI(t testing.TB, allow ...string) *spi.Bridge {
 	t.Helper()
 	return New(t, rig.Config{Allow: allow}).SPI

@@ -29,6 +29,19 @@ func TestEmptyI2CTransferProbesNothing(t *testing.T) {
 	i2c.NewMaster(bus).Read(registers.MINIF)
 }
 
+func TestUnusedChipFailsTheTest(t *testing.T) {
+	s := &spy{TB: t}
+	nmtest.SPI(s)
+	s.cleanup()
+	if !strings.Contains(s.errors, "nothing-checked") {
+		t.Errorf("got %q", s.errors)
+	}
+	t.Run("unless it is skipped", func(t *testing.T) {
+		nmtest.SPI(t)
+		t.SkipNow()
+	})
+}
+
 func TestFrameLeftOpenFailsTheTest(t *testing.T) {
 	s := &spy{TB: t}
 	bridge := nmtest.SPI(s)

@@ -18,7 +18,7 @@ const (
 	longestHold = 500 * time.Millisecond
 	floodBytes  = 1 << 16
 	// writeSlice is how long a full socket may keep the server from reading.
-	writeSlice = 2 * time.Millisecond
+	writeSlice = 10 * time.Millisecond
 
 	// A client that has maxBacklog bytes of replies waiting, and takes none for
 	// backlogPatience, gets no more of them.
@@ -49,18 +49,20 @@ type connection struct {
 	isTCP bool
 	replyBuffer
 
-	awaited    int // the most bytes of replies that the client has waited for
-	heldFor    time.Duration
-	deaf       bool // the client gets no more replies
-	reset      bool
-	inFrame    bool
-	frameLimit time.Time
+	awaited       int // the most bytes of replies that the client has waited for
+	heldFor       time.Duration
+	deaf          bool // the client gets no more replies
+	reset         bool
+	inFrame       bool
+	frameLimit    time.Time
+	writeDeadline time.Time
 
 	drainedFor   time.Duration
 	drainedBytes int
 
-	mu       sync.Mutex // guards stopping and the read deadline
-	stopping bool
+	mu           sync.Mutex // guards what follows
+	stopping     bool
+	readDeadline time.Time
 }
 
 func newConnection(conn net.Conn) *connection {
@@ -152,7 +154,11 @@ func (c *connection) send() {
 }
 
 func (c *connection) write(patience time.Duration) {
-	_ = c.conn.SetWriteDeadline(time.Now().Add(patience))
+	// Setting a deadline costs as much as a round trip, so one that has about that long to run is kept.
+	if left := time.Until(c.writeDeadline); left < patience/4 || left > patience {
+		c.writeDeadline = time.Now().Add(patience)
+		_ = c.conn.SetWriteDeadline(c.writeDeadline)
+	}
 	count, err := c.conn.Write(c.replies)
 	switch {
 	case err == nil:
@@ -176,7 +182,8 @@ func (c *connection) stopReplying() {
 // readUntil leaves the deadline that stop has set in force, unless it is draining.
 func (c *connection) readUntil(deadline time.Time, into []byte, draining bool) (int, error) {
 	c.mu.Lock()
-	if c.stopping == draining {
+	if c.stopping == draining && !deadline.Equal(c.readDeadline) {
+		c.readDeadline = deadline
 		_ = c.conn.SetReadDeadline(deadline)
 	}
 	c.mu.Unlock()
