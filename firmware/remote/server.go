@@ -40,26 +40,23 @@ func (s *Server) Serve(ctx context.Context, listener Listener) error {
 	defer cancel()
 
 	places := make(chan struct{}, MaxConnections)
-	accept := func() error {
-		conn, err := listener.Accept()
-		if err == nil {
+	acceptAll := func() error {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return err
+			}
 			clients.Go(func() { s.serveConnection(ctx, newConnection(conn), places) })
 		}
-		return err
 	}
 
 	context.AfterFunc(ctx, func() { _ = listener.SetDeadline(time.Now()) })
-	var err error
-	for err == nil {
-		err = accept()
-	}
-	if !errors.Is(err, os.ErrDeadlineExceeded) {
+	if err := acceptAll(); !errors.Is(err, os.ErrDeadlineExceeded) {
 		return err
 	}
 	// Clients may have come, sent their requests and gone, and still be in the listener's queue.
 	_ = listener.SetDeadline(time.Now().Add(quiet))
-	for accept() == nil {
-	}
+	_ = acceptAll()
 	return nil
 }
 
