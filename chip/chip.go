@@ -15,6 +15,7 @@ type Chip struct {
 	// OnReset, if set, is called at each reset, for a module that shares G_RESET_.
 	OnReset func()
 
+	marksAll  bool
 	observers []registers.Observer
 	event     registers.Event
 }

@@ -91,7 +91,7 @@ func (c *Chip) fire(e *registers.Event, last byte) {
 	mayWrap := summed*math.MaxUint8 > math.MaxUint16 && c.chain.GCR()&registers.NormLsup == 0
 	firing := c.restsOn.knowledge | e.Assumed&registers.IndexWraps |
 		when(carriesOver, registers.DistanceCarriesOver) | when(mayWrap, registers.DistanceWraps)
-	if c.observers != nil {
+	if c.marksAll {
 		met := c.chain.LeftoversMet()
 		firing |= when(met.Unwritten, registers.ResetClearsMemory)
 		note(e, registers.StaleByte, met.Stale)
@@ -113,7 +113,7 @@ func (c *Chip) readDistance(e *registers.Event) uint16 {
 }
 
 func (c *Chip) readCategory(e *registers.Event) uint16 {
-	if c.observers != nil {
+	if c.marksAll {
 		var mixed bool
 		e.Nearest, mixed = c.chain.Mixed()
 		note(e, registers.MixedPending, mixed)

@@ -2,8 +2,12 @@ package chip
 
 import "github.com/nmsim/nmsim/registers"
 
-// Observe has o told of every command from now on.
+// MarkAll has each event carry even the facts and assumptions that take a search to find.
+func (c *Chip) MarkAll() { c.marksAll = true }
+
+// Observe has o told of every command from now on. It implies MarkAll.
 func (c *Chip) Observe(o registers.Observer) {
+	c.MarkAll()
 	c.observers = append(c.observers, o)
 	c.event.Contexts = func() []uint8 { return c.chain.Contexts() }
 	c.event.LearnedLength = c.LearnedLength
@@ -24,8 +28,7 @@ func (c *Chip) Write(a registers.Address, value uint16) {
 	c.Do(registers.Write, a, value)
 }
 
-// Do is Read or Write, and gives the whole event, which is valid until the next
-// command. Facts and assumptions that take a search to find are set only while the chip is observed.
+// Do is Read or Write, and gives the whole event, which is valid until the next command.
 func (c *Chip) Do(op registers.Op, a registers.Address, value uint16) *registers.Event {
 	e := c.begin(op, a)
 	sr := c.mode&registers.ModeSR != 0

@@ -112,7 +112,7 @@ func (c *Chip) markLeftovers(e *registers.Event, count int) {
 func (c *Chip) load(e *registers.Event, into []byte) (highByte uint16) {
 	c.markComponents(e, len(into))
 	if !c.pastEnd(e) {
-		if c.observers != nil {
+		if c.marksAll {
 			c.markLeftovers(e, len(into))
 		}
 		c.chain.Load(c.pointer, into)

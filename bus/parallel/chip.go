@@ -66,11 +66,8 @@ func (c *Chip) DCO(chip int) bool { return c.committed >= chip*c.Core.Part().Neu
 func (c *Chip) Step(in bus.Pins) bus.Pins {
 	changed := in ^ c.in
 	c.in = in
-	if changed.High(bus.DS) {
-		c.Decoder.StrobeChanged(in ^ changed)
-	}
-	if changed.High(bus.ResetN) {
-		c.resetChanged()
+	if changed.High(bus.DS | bus.ResetN) {
+		c.unclocked(changed)
 	}
 	switch {
 	case changed&in&bus.CLK != 0:
@@ -104,28 +101,28 @@ func running(lines bus.Pins) bool { return lines&(bus.ResetN|bus.CSN) == bus.Res
 
 func (c *Chip) rise(in bus.Pins) {
 	c.cycles++
+	d := &c.Decoder
 	// The decoder is shown the host's share of DATA alone, so it sees every line that the host pulls.
-	if c.Decoder.Rise(in&^bus.RDY | c.out&bus.RDY) {
-		c.Decoder.Begin(in)
-		c.begin(c.Decoder.Command)
-	} else if c.busy > 0 && running(in) {
-		c.busy--
-		if c.busy == 0 {
-			c.ready()
+	if !d.Rise(in&^bus.RDY | c.out&bus.RDY) {
+		if c.busy > 0 && running(in) {
+			c.busy--
+			if c.busy == 0 {
+				c.ready()
+			}
 		}
+		return
 	}
+	d.Begin(in)
+	c.out &^= bus.RDY
+	if !d.streaming || in.Data() > 0xFF || len(c.held) == cap(c.held) {
+		c.begin(d.Command)
+		return
+	}
+	c.held = append(c.held, byte(in))
+	c.busy, c.result, c.searching = 1, bus.DATA|statusLines, false
 }
 
 func (c *Chip) begin(command Command) {
-	c.out &^= bus.RDY
-	if command.Is(registers.Write, registers.COMP) && command.Value <= 0xFF {
-		if len(c.held) == cap(c.held) {
-			c.Sync()
-		}
-		c.held = append(c.held, byte(command.Value))
-		c.busy, c.result, c.searching = 1, bus.DATA|statusLines, false
-		return
-	}
 	c.Sync()
 	e := c.Core.Do(command.Op, command.Address, command.Value)
 	c.busy, c.result, c.searching = e.Clocks, Result(e), e.Facts.Has(registers.Searched)
@@ -166,6 +163,16 @@ func (c *Chip) ready() {
 	c.Decoder.End(nil)
 	c.committed = c.Core.Committed()
 	c.out = (c.out&^statusLines | c.result&statusLines | bus.RDY).With(bus.DCO, c.committed == c.Core.Size())
+}
+
+// unclocked takes a change of a line that does not wait for G_CLK.
+func (c *Chip) unclocked(changed bus.Pins) {
+	if changed.High(bus.DS) {
+		c.Decoder.StrobeChanged(c.in ^ changed)
+	}
+	if changed.High(bus.ResetN) {
+		c.resetChanged()
+	}
 }
 
 func (c *Chip) resetChanged() {

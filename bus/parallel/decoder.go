@@ -20,6 +20,7 @@ type Decoder struct {
 
 	missingLines bus.Pins
 	inUse        bool // a command has been taken
+	streaming    bool // a Write COMP is under way, so DS may stay high
 	newStrobe    bool // DS has risen since the last rising edge
 	pulseIsWhole bool // the fall of G_RESET_ was seen
 
@@ -76,6 +77,16 @@ func Decode(lines bus.Pins) Command {
 // Decode leaves out the REG lines that the part lacks.
 func (d *Decoder) Decode(lines bus.Pins) Command { return Decode(lines &^ d.missingLines) }
 
+// Nearly every strobe is one of these two, so they are recognised without decoding.
+const (
+	writeCOMP  = bus.Pins(registers.COMP) << bus.RegShift
+	writeLCOMP = bus.Pins(registers.LCOMP) << bus.RegShift
+)
+
+func (d *Decoder) access(lines bus.Pins) bus.Pins {
+	return lines & (bus.RWN | bus.REG) &^ d.missingLines
+}
+
 // InUse reports whether a command has been taken. Until then, a design may still be starting up.
 func (d *Decoder) InUse() bool { return d.inUse }
 
@@ -98,7 +109,7 @@ func (d *Decoder) Rise(lines bus.Pins) (takesCommand bool) {
 		}
 		return false
 	}
-	if ready || d.Phase == Busy && d.Command.Is(registers.Write, registers.COMP) && d.Decode(lines).IsComponent() {
+	if ready || d.streaming && (d.access(lines) == writeCOMP || d.access(lines) == writeLCOMP) {
 		return true
 	}
 	d.reportStrobe("strobe-while-busy", lines, "while RDY was low, so it was ignored")
@@ -129,6 +140,7 @@ func (d *Decoder) reportStrobe(rule string, lines bus.Pins, how string) {
 // Begin starts the command that Rise has announced.
 func (d *Decoder) Begin(lines bus.Pins) {
 	d.Phase, d.Command, d.Clocks, d.inUse = Busy, d.Decode(lines), 0, true
+	d.streaming = d.access(lines) == writeCOMP
 }
 
 // StrobeChanged takes the lines from just before DS changed.
@@ -161,7 +173,7 @@ func (d *Decoder) Data(clock uint64) uint16 { return ^d.pulled[min(clock, Longes
 // End ends a command or the clearing, and reports whether the host drove DATA in it.
 // Where the lines carried the chip's share of DATA too, fromChip says which words could be that alone.
 func (d *Decoder) End(fromChip func(clock uint64, data uint16) bool) (hostDrove bool) {
-	d.Phase = Idle
+	d.Phase, d.streaming = Idle, false
 	if !d.anyPulled {
 		return false
 	}

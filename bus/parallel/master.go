@@ -41,7 +41,7 @@ func (m *Master) cycle(drive bus.Pins) {
 }
 
 func (m *Master) strobe(op registers.Op, a registers.Address, data uint16) {
-	if m.holding && !(Command{Op: op, Address: a}).IsComponent() {
+	if m.holding && (op != registers.Write || a != registers.COMP && a != registers.LCOMP) {
 		m.wait()
 	}
 	m.drive = (bus.Resting | bus.Pins(a)<<bus.RegShift).With(bus.RWN, op == registers.Read)

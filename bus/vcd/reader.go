@@ -2,7 +2,6 @@ package vcd
 
 import (
 	"bufio"
-	"bytes"
 	"io"
 
 	"golang.org/x/text/encoding/unicode"
@@ -13,7 +12,6 @@ import (
 type Sample struct {
 	Time                    uint64 // in ticks
 	High, Unknown, Floating uint32 // 1, x and z
-	Off                     bool   // from a $dumpoff to its $dumpon
 }
 
 // A Reader follows chosen signals through a file, as bits of one word.
@@ -25,6 +23,7 @@ type Reader struct {
 	sample Sample
 	timed  bool // a time has been read
 	done   bool
+	off    bool
 }
 
 type binding struct {
@@ -53,6 +52,9 @@ func (r *Reader) Bind(v *Variable, shift int, mask uint32) {
 // Err gives what stopped Next short of the end.
 func (r *Reader) Err() error { return r.err }
 
+// Off reports whether the last sample lies between a $dumpoff and its $dumpon.
+func (r *Reader) Off() bool { return r.off }
+
 // Unclosed reports whether the file's last line lacked its ending, as when it is cut off.
 func (r *Reader) Unclosed() bool { return r.unclosed }
 
@@ -70,8 +72,12 @@ func (r *Reader) Next() (Sample, bool) {
 				return finished, true
 			}
 		case 'b', 'B':
-			// Writers in Python leave bin()'s prefix on.
-			if value, ok := parseBits(bytes.TrimPrefix(word[1:], []byte("0b"))); !ok {
+			digits := word[1:]
+			if len(digits) > 2 && string(digits[:2]) == "0b" {
+				// Writers in Python leave bin()'s prefix on.
+				digits = digits[2:]
+			}
+			if value, ok := parseBits(digits); !ok {
 				r.refuse(word)
 			} else {
 				r.set(r.word(), value)
@@ -98,7 +104,7 @@ func (r *Reader) keyword(word string) {
 	case "$comment":
 		_, _ = r.section(word) // the scanner keeps the error
 	case "$dumpoff", "$dumpon":
-		r.sample.Off = word == "$dumpoff"
+		r.off = word == "$dumpoff"
 	case "$dumpvars", "$dumpall", "$end":
 	default:
 		_ = r.fail("%s does not belong among the changes of value; is this two files in one?", quote([]byte(word)))
@@ -116,7 +122,11 @@ func (r *Reader) advance(word []byte) (finished Sample, moved bool) {
 	const mostDigits = 19
 	var time uint64
 	valid := len(word) > 1 && len(word) <= 1+mostDigits
-	for _, digit := range word[1:] {
+	digits := word[1:]
+	if eight, ok := eightDigits(digits); ok {
+		time, digits = eight, digits[8:]
+	}
+	for _, digit := range digits {
 		valid = valid && digit-'0' <= 9
 		time = time*10 + uint64(digit-'0')
 	}
@@ -172,6 +182,12 @@ var states = func() (s [256]uint8) {
 func parseBits(bits []byte) (value Sample, ok bool) {
 	if len(bits) == 0 {
 		return value, false
+	}
+	if len(bits) == 16 {
+		upper, isPlain := eightBits(bits)
+		if lower, isPlainToo := eightBits(bits[8:]); isPlain && isPlainToo {
+			return Sample{High: upper<<8 | lower}, true
+		}
 	}
 	first, all := uint32(states[bits[0]]), uint32(valid)
 	value.Unknown, value.Floating = -(first / unknown & 1), -(first / floating & 1)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 )
 
 // MaxWord is the limit on one word of a file, in bytes.
@@ -28,10 +29,7 @@ func (s *scanner) word() []byte {
 		for from < len(buffer) && buffer[from] <= ' ' {
 			from++
 		}
-		to := from
-		for to < len(buffer) && buffer[to] > ' ' {
-			to++
-		}
+		to := from + wordLength(buffer[from:])
 		if to < len(buffer) || s.ended {
 			s.at = to
 			s.unclosed = s.unclosed || to == len(buffer) && to > from
@@ -50,7 +48,7 @@ func (s *scanner) refill(keep int) {
 		return
 	}
 	kept := len(s.buffer)
-	s.buffer = append(s.buffer, make([]byte, readSize)...)
+	s.buffer = slices.Grow(s.buffer, readSize)[:kept+readSize]
 	n, err := io.ReadFull(s.source, s.buffer[kept:])
 	s.buffer, s.ended = s.buffer[:kept+n], err != nil
 	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {

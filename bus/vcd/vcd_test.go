@@ -3,6 +3,7 @@ package vcd_test
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -80,6 +81,26 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 		_ = out.Flush()
 		if _, got, err := read(text.String()); err != nil || !slices.Equal(got, want) || split == strings.Contains(text.String(), "\nb") {
 			t.Errorf("split %v: %v", split, err)
+		}
+	}
+}
+
+func TestTimesAndWordsOfEveryLength(t *testing.T) {
+	for digits := 1; digits <= 19; digits++ {
+		time, value := "9182736450918273645"[:digits], "1011001110001111010"[:digits]
+		r, err := vcd.NewReader(strings.NewReader("$var wire 20 ! v $end $enddefinitions $end #" + time + " b" + value + " !\n"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		r.Bind(&r.Variables[0], 0, 0xFFFFF)
+		if got, _ := r.Next(); fmt.Sprintf("%d %b", got.Time, got.High) != time+" "+value {
+			t.Errorf("#%s b%s gave %+v, %v", time, value, got, r.Err())
+		}
+		for _, bad := range []string{"#" + time[1:] + ":", "#/" + time, "b" + value[1:] + "2 !"} {
+			r, _ := vcd.NewReader(strings.NewReader("$enddefinitions $end " + bad + "\n"))
+			if _, ok := r.Next(); ok {
+				t.Errorf("%s was read", bad)
+			}
 		}
 	}
 }

@@ -129,7 +129,7 @@ func (c *Check) start(reader *vcd.Reader) {
 	c.result.Signals = c.wiring.described
 	c.decoder = parallel.NewDecoder(c.Model.Part())
 	c.decoder.Report = c.Report
-	markAssumptions(c.Model)
+	c.Model.MarkAll()
 	c.history.restart(c.Model)
 }
 
@@ -144,9 +144,9 @@ func (c *Check) follow(reader *vcd.Reader) error {
 		}
 		c.at = now.time
 		switch {
-		case sample.Off && (watching || first):
+		case reader.Off() && (watching || first):
 			c.beginGap()
-		case sample.Off:
+		case reader.Off():
 		case watching:
 			c.step(before, now)
 		default:
@@ -156,7 +156,7 @@ func (c *Check) follow(reader *vcd.Reader) error {
 		if first {
 			start = now.time
 		}
-		before, first, watching = now, false, !sample.Off
+		before, first, watching = now, false, !reader.Off()
 	}
 	if reader.Err() != nil {
 		return reader.Err()

@@ -55,7 +55,7 @@ func (c *Check) abandon() {
 		c.fail("RDY never rose after the reset pulse that ended at %s: it was still low after %d clocks, expected %d",
 			c.moment(c.command.began), d.Clocks, chip.ResetClearClocks)
 	}
-	d.Phase = parallel.Idle
+	d.End(nil)
 }
 
 // step takes one time's changes. A clock edge samples the lines from before it.

@@ -21,11 +21,8 @@ const (
 	// LongestHistory is how many commands after an assumption decided something a chip may show that it differs.
 	LongestHistory = 4 << 20
 	// With no assumption to try, history is kept only long enough to make the copy of the model cheap.
-	shortestHistory = 1 << 16
+	shortestHistory = 1 << 15
 )
-
-// markAssumptions has a chip mark every assumption, which it does only while it is observed.
-func markAssumptions(model *chip.Chip) { model.Observe(func(*registers.Event) {}) }
 
 func (h *history) restart(model *chip.Chip) {
 	h.start, h.outcomes, h.decided = model.Clone(), h.outcomes[:0], 0
@@ -69,7 +66,7 @@ func (h *history) explain(denied registers.Assumptions, latest outcome, assumed 
 func (h *history) replay(denied registers.Assumptions, latest outcome) (model *chip.Chip, last *registers.Event) {
 	model = h.start.Clone()
 	model.Deny(denied)
-	markAssumptions(model)
+	model.MarkAll()
 	agrees := func(o outcome) bool {
 		if o.Op == registers.Reset {
 			model.Reset()

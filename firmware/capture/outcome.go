@@ -33,6 +33,9 @@ var aspectLines = map[aspects]bus.Pins{identified: bus.IDN, uncertain: bus.UNCN}
 // differences gives the aspects in which the model's event is not the outcome.
 func (o *outcome) differences(e *registers.Event) (differ aspects) {
 	wrong := o.lines ^ parallel.Result(e)
+	if uint64(o.clocks) == e.Clocks && !wrong.High(bus.DATA|statusLines) {
+		return 0
+	}
 	if uint64(o.clocks) != e.Clocks {
 		differ |= latency
 	}
