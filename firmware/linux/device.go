@@ -66,31 +66,26 @@ type fileHandler func(s *supervisor, c *call, file *openFile) (int, error)
 
 // onDevice describes a system call that is ours if one of those arguments is a device's descriptor.
 func onDevice(serve fileHandler, descriptors ...int) systemCall {
-	find := func(s *supervisor, c *call) (file *openFile, fd int) {
+	find := func(s *supervisor, c *call) *openFile {
 		for _, arg := range descriptors {
 			if file := s.fileAt(c.thread, c.descriptor(arg)); file != nil {
-				return file, c.descriptor(arg)
+				return file
 			}
 		}
-		return nil, 0
+		return nil
 	}
 	return systemCall{
 		descriptors: descriptors,
 		serve: func(s *supervisor, c *call) (int, error) {
-			file, fd := find(s, c)
+			file := find(s, c)
 			if file == nil {
 				return 0, errNotOurs
-			}
-			// A descriptor that came over a Unix socket is first seen here.
-			if !isReserved(fd) {
-				s.watch(c.thread)
 			}
 			return serve(s, c, file)
 		},
 		mayBlock: func(s *supervisor, c *call) bool {
-			file, _ := find(s, c)
 			waitsForLock := c.number == unix.SYS_FCNTL
-			return file == nil && (waitsForLock || slices.ContainsFunc(descriptors, func(arg int) bool {
+			return find(s, c) == nil && (waitsForLock || slices.ContainsFunc(descriptors, func(arg int) bool {
 				return isSpecialFile(c.thread.descriptorPath(c.descriptor(arg)))
 			}))
 		},

@@ -11,7 +11,8 @@
 // The filter alone has two gaps, and ptrace closes them for the processes that
 // need it. A signal can interrupt a trapped call before the supervisor has
 // received it (restart.go), and a program can move a device to a descriptor
-// that the filter does not trap (watch.go). A debugger takes precedence (tracer.go).
+// that the filter does not trap (watch.go, passing.go). A debugger takes precedence
+// (tracer.go), and the side effects of tracing are undone (ignored.go, throttle.go).
 package linux
 
 import "github.com/nmsim/nmsim/firmware/rig"

@@ -22,6 +22,7 @@ const (
 	taskChanged  eventKind = iota // wait has reported a child or a tracee
 	allEnded                      // no child is left
 	stillWaiting                  // the program ended a while ago
+	holdExpired                   // a signal has been held back from a tracee for long enough
 	stopWaiting                   // a signal has asked us to end
 )
 

@@ -34,7 +34,7 @@ func Launch() {
 	if err != nil {
 		return
 	}
-	_ = unix.Sendmsg(o.socket, []byte(o.become().Error()), nil, nil, 0)
+	_ = unix.Send(o.socket, []byte(o.become().Error()), 0)
 	os.Exit(127)
 }
 
@@ -48,14 +48,17 @@ func (o launchOrder) become() error {
 	if err := unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0, 0, 0); err != nil {
 		return err
 	}
-	if err := forkWitness(o.witnessSocket); err != nil {
+	if err := forkWitness(o.witnessSocket, o.socket); err != nil {
 		return fmt.Errorf("cannot start a process: %w", err)
 	}
 	listener, err := installFilter()
 	if err != nil {
 		return fmt.Errorf("the kernel refused the seccomp filter: %w; %s", explainRefusal(err), OtherInterfaces)
 	}
-	if err := unix.Sendmsg(o.socket, []byte{0}, unix.UnixRights(listener), nil, 0); err != nil {
+	// The filter traps sendmsg and nobody serves it yet, so another thread makes this call.
+	sent := make(chan error)
+	go func() { sent <- unix.Sendmsg(o.socket, []byte{0}, unix.UnixRights(listener), nil, 0) }()
+	if err := <-sent; err != nil {
 		return err
 	}
 	// The supervisor first proves that it can reach into this process.

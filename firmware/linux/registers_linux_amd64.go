@@ -14,9 +14,12 @@ func (r *registerFile) setResult(value int64) { r.Rax = uint64(value) }
 
 func (r *registerFile) skipCall() { r.Orig_rax = ^uint64(0) }
 
+// hasReturned reports whether a thread that stopped for a signal is on its way out of a call.
+func (r *registerFile) hasReturned() bool { return r.number() >= 0 }
+
 // interruption gives the error of the call that a thread has just left for a signal, or 0.
 func (r *registerFile) interruption() unix.Errno {
-	if r.number() < 0 || r.result() >= 0 {
+	if !r.hasReturned() || r.result() >= 0 {
 		return 0
 	}
 	return unix.Errno(-r.result())

@@ -18,8 +18,11 @@ func (r *registerFile) skipCall() {
 	const systemCallRegisterSet = 0x404 // NT_ARM_SYSTEM_CALL
 	none := int32(-1)
 	vector := unix.Iovec{Base: (*byte)(unsafe.Pointer(&none)), Len: uint64(unsafe.Sizeof(none))}
-	_, _, _ = unix.Syscall6(unix.SYS_PTRACE, unix.PTRACE_SETREGSET, uintptr(r.thread), systemCallRegisterSet, uintptr(unsafe.Pointer(&vector)), 0, 0)
+	_ = ptraceWith(unix.PTRACE_SETREGSET, r.thread, systemCallRegisterSet, unsafe.Pointer(&vector))
 }
+
+// hasReturned is never true, since this kernel does not show a call that has ended at a signal's stop.
+func (*registerFile) hasReturned() bool { return false }
 
 // interruption gives the error of the call that a thread has just left for a signal, or 0.
 // Before the stop, this kernel has already rewound a restartable call to its

@@ -4,8 +4,6 @@ package linux
 
 import (
 	"math"
-	"time"
-	"unsafe"
 
 	"github.com/nmsim/nmsim/registers"
 	"golang.org/x/sys/unix"
@@ -59,13 +57,12 @@ func (s *supervisor) repairInterruption(t *tracee, signal unix.Signal) {
 	trulyInterrupted := t.trulyInterrupted
 	t.trulyInterrupted = false
 	t.editRegisters(func(r *registerFile) {
-		switch r.interruption() {
-		case restartIfAsked:
-			if signal != 0 && !trulyInterrupted && t.atEntry == nil {
-				s.restartTrappedCall(t, r)
-			}
-		case unix.EINTR, restartIfUnhandled:
-			t.hideIgnoredSignal(r, signal)
+		switch {
+		case signal != 0 && s.holdIfStarved(t, r, signal):
+		case r.interruption() != restartIfAsked:
+			s.hideIgnoredSignal(t, r, signal)
+		case signal != 0 && !trulyInterrupted && t.atEntry == nil:
+			s.restartTrappedCall(t, r)
 		}
 	})
 }
@@ -101,64 +98,5 @@ func (t *tracee) repeatWithSignalPending() {
 			*r.arg(bypassArg) = original
 			t.trulyInterrupted = r.result() == -int64(restartIfAsked)
 		}
-	}
-}
-
-func (t *tracee) accessMask(request uintptr, mask *signalSet) {
-	_, _, _ = unix.Syscall6(unix.SYS_PTRACE, request, uintptr(t.id), unsafe.Sizeof(*mask), uintptr(unsafe.Pointer(mask)), 0, 0)
-}
-
-// hideIgnoredSignal undoes a side effect of tracing. A traced thread is woken
-// even by a signal that it ignores, and calls such as epoll_wait then fail with EINTR.
-func (t *tracee) hideIgnoredSignal(r *registerFile, signal unix.Signal) {
-	if signal != 0 && !t.id.ignores(signal) {
-		if t.resumingEpoll {
-			t.resumingEpoll, t.atEntry = false, nil
-		}
-		return
-	}
-	// An interrupted close has closed its descriptor, so it must not be repeated.
-	if r.interruption() != unix.EINTR || r.number() == unix.SYS_CLOSE {
-		return
-	}
-	r.setResult(-int64(restartIfUnhandled))
-	if isEpollWait(r.number()) && int32(*r.arg(epollTimeoutArg)) > 0 && !t.epollDeadline.IsZero() {
-		t.resumingEpoll, t.atEntry = true, t.shortenEpollWait
-	}
-}
-
-func (t task) ignores(signal unix.Signal) bool {
-	status := t.table("status")
-	byDefault := setOf(unix.SIGCHLD, unix.SIGCONT, unix.SIGURG, unix.SIGWINCH)
-	return (status.signals("SigIgn") | byDefault&^status.signals("SigCgt")).has(signal)
-}
-
-const epollTimeoutArg = 3
-
-// epollWaitCall describes epoll_wait. It is trapped only to learn its deadline,
-// since an event loop's timers would be late if a restart waited the whole time again.
-func epollWaitCall() systemCall {
-	return systemCall{
-		when:     []condition{between(epollTimeoutArg, 1, math.MaxInt32)},
-		mayBlock: func(*supervisor, *call) bool { return true },
-		serve: func(s *supervisor, c *call) (int, error) {
-			if t := s.tracees[c.thread]; t != nil {
-				t.noteEpollTimeout(c.args[epollTimeoutArg])
-			}
-			return 0, errNotOurs
-		},
-	}
-}
-
-func (t *tracee) noteEpollTimeout(milliseconds uint64) {
-	t.epollDeadline = time.Now().Add(time.Duration(int32(milliseconds)) * time.Millisecond)
-}
-
-func (t *tracee) shortenEpollWait(r *registerFile) {
-	t.resumingEpoll = false
-	timeout, deadline := *r.arg(epollTimeoutArg), t.epollDeadline
-	*r.arg(epollTimeoutArg) = uint64(max(0, (time.Until(deadline) + time.Millisecond - 1).Milliseconds()))
-	t.atExit = func(r *registerFile) {
-		*r.arg(epollTimeoutArg), t.epollDeadline = timeout, deadline
 	}
 }

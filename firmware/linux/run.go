@@ -55,7 +55,7 @@ func (p *Program) launchAndSupervise(path string) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	s, err := newSupervisor(listener, p.Rig)
+	s, err := newSupervisor(listener, events, p.Rig)
 	if err != nil {
 		return 0, err
 	}
@@ -75,11 +75,12 @@ func (p *Program) launchAndSupervise(path string) (status int, err error) {
 	}
 	go relay.run()
 	go events.postChanges()
-	return p.supervise(s, events, relay)
+	return p.supervise(s, relay)
 }
 
 // supervise also waits for the program's children, which could open no file without us.
-func (p *Program) supervise(s *supervisor, events eventQueue, relay *relay) (status int, err error) {
+func (p *Program) supervise(s *supervisor, relay *relay) (status int, err error) {
+	events := s.events
 	for {
 		if err := s.serveUntil(events.fd); err != nil {
 			return status, err
@@ -89,6 +90,8 @@ func (p *Program) supervise(s *supervisor, events eventQueue, relay *relay) (sta
 		switch {
 		case err != nil, e.kind == allEnded, e.kind == stopWaiting:
 			return status, err
+		case e.kind == holdExpired:
+			s.expireHold(e.task)
 		case e.kind == stillWaiting:
 			if p.OnLinger != nil {
 				p.OnLinger()

@@ -23,6 +23,8 @@ type socket struct {
 	// link is what /proc shows for the program's end.
 	link         string
 	markerUnread bool
+	// passed is set once the program has sent its end over a Unix socket.
+	passed bool
 }
 
 // newSocket gives the program's end, which the caller must close.
@@ -95,8 +97,13 @@ func (s *supervisor) fileAt(caller task, fd int) *openFile {
 	return nil
 }
 
-// hasUntrappedDevice reports whether a process has a device outside the reserved range.
-func (s *supervisor) hasUntrappedDevice(t task) bool {
+// needsWatching reports whether a process has a device outside the reserved range, or may receive one.
+func (s *supervisor) needsWatching(t task) bool {
+	for _, open := range s.sockets {
+		if open.passed {
+			return true
+		}
+	}
 	return len(s.sockets) > 0 && slices.ContainsFunc(t.descriptors(), func(fd int) bool {
 		return !isReserved(fd) && s.fileAt(t, fd) != nil
 	})

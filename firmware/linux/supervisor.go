@@ -17,6 +17,7 @@ type supervisor struct {
 	rig      *rig.Rig
 	report   registers.Reporter
 	listener listener
+	events   eventQueue
 	table    map[int32]systemCall
 
 	spi         spiController
@@ -29,7 +30,7 @@ type supervisor struct {
 	tracer
 }
 
-func newSupervisor(l listener, r *rig.Rig) (*supervisor, error) {
+func newSupervisor(l listener, events eventQueue, r *rig.Rig) (*supervisor, error) {
 	socketPoll, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	if err != nil {
 		return nil, err
@@ -37,7 +38,7 @@ func newSupervisor(l listener, r *rig.Rig) (*supervisor, error) {
 	// From Linux 6.6 this keeps both sides on one core, which makes a round trip several times faster.
 	_ = unix.IoctlSetInt(int(l), unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
 	return &supervisor{
-		rig: r, report: r.SPI.Report, listener: l, table: systemCalls(),
+		rig: r, report: r.SPI.Report, listener: l, events: events, table: systemCalls(),
 		spi:     spiController{rig: r, devices: map[string]*spidev{}},
 		sockets: map[string]*socket{}, socketsByFD: map[int]*socket{}, socketPoll: socketPoll,
 		listings: map[listing]bool{}, tracer: newTracer(),

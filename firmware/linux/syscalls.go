@@ -20,6 +20,8 @@ type systemCall struct {
 	mayBlock func(s *supervisor, c *call) bool
 }
 
+func alwaysMayBlock(*supervisor, *call) bool { return true }
+
 // A handler serves a call. Its error is an errno for the program, or one of the following.
 type handler func(s *supervisor, c *call) (int, error)
 
@@ -67,6 +69,7 @@ func systemCalls() map[int32]systemCall {
 		unix.SYS_LISTXATTR:  pathCall{serve: answer(nil)}.entry(),
 		unix.SYS_LLISTXATTR: pathCall{serve: answer(nil), follows: never}.entry(),
 		unix.SYS_READLINKAT: readlinkCall(true),
+		unix.SYS_SENDMSG:    {serve: (*supervisor).notePassedDevices, when: always, mayBlock: alwaysMayBlock},
 		unix.SYS_GETDENTS64: {serve: (*supervisor).listDevices, when: always},
 
 		unix.SYS_RT_SIGACTION: {serve: (*supervisor).noteHandler, when: []condition{between(1, 1, math.MaxUint32)}},

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strings"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -42,7 +43,9 @@ type tracee struct {
 	trulyInterrupted bool
 	// epollDeadline is when the thread's latest epoll_wait times out.
 	epollDeadline time.Time
-	resumingEpoll bool
+	// cancelResumption is set while atEntry is to resume a call that an ignored signal ended.
+	cancelResumption func(*registerFile)
+	throttle
 }
 
 func newTracer() tracer {
@@ -54,6 +57,13 @@ func newTracer() tracer {
 
 func ptrace(request int, t task, address, data uintptr) error {
 	if _, _, errno := unix.Syscall6(unix.SYS_PTRACE, uintptr(request), uintptr(t), address, data, 0, 0); errno != 0 {
+		return errno
+	}
+	return nil
+}
+
+func ptraceWith(request int, t task, address uintptr, data unsafe.Pointer) error {
+	if _, _, errno := unix.Syscall6(unix.SYS_PTRACE, uintptr(request), uintptr(t), address, uintptr(data), 0, 0); errno != 0 {
 		return errno
 	}
 	return nil
@@ -101,7 +111,7 @@ func (tr *tracer) add(thread, pid task) *tracee {
 func (s *supervisor) adopt(thread task) *tracee {
 	pid := thread.process()
 	if pid == thread || s.processes[pid] == nil {
-		s.processes[pid] = &tracedProcess{interruptible: true, watched: s.hasUntrappedDevice(thread)}
+		s.processes[pid] = &tracedProcess{interruptible: true, watched: s.needsWatching(thread)}
 	}
 	return s.add(thread, pid)
 }
@@ -157,11 +167,14 @@ func (s *supervisor) handleStop(thread task, status unix.WaitStatus) (jobStop un
 	if t == nil {
 		t = s.adopt(thread)
 	}
+	if signal != syscallStop || t.yielding {
+		t.release()
+	}
 	var deliver unix.Signal
 	switch {
 	case event == unix.PTRACE_EVENT_STOP && signal != unix.SIGTRAP:
 		jobStop = signal
-	case event == unix.PTRACE_EVENT_STOP:
+	case event == unix.PTRACE_EVENT_STOP && !t.yielding:
 		s.repairInterruption(t, 0)
 	case event == unix.PTRACE_EVENT_EXEC:
 		t = s.afterExec(t)
@@ -178,7 +191,7 @@ func (s *supervisor) handleStop(thread task, status unix.WaitStatus) (jobStop un
 // afterExec starts afresh, since exec resets the handlers, closes descriptors and ends the other threads.
 func (s *supervisor) afterExec(t *tracee) *tracee {
 	maps.DeleteFunc(s.tracees, func(_ task, other *tracee) bool { return other.process == t.process })
-	s.processes[t.id] = &tracedProcess{watched: s.hasUntrappedDevice(t.id)}
+	s.processes[t.id] = &tracedProcess{watched: s.needsWatching(t.id)}
 	fresh := s.add(t.id, t.id)
 	fresh.yielding, fresh.debuggers = t.yielding, t.debuggers
 	return fresh
@@ -186,8 +199,12 @@ func (s *supervisor) afterExec(t *tracee) *tracee {
 
 // resume ends a stop. It can only fail if the thread was killed, which wait will report.
 func (s *supervisor) resume(t *tracee, deliver unix.Signal, jobStopped bool) {
-	insideCall := t.atEntry != nil || t.atExit != nil
+	insideCall := t.atEntry != nil || t.atExit != nil || t.holding
 	needed := !t.yielding && (t.process.interruptible || t.process.watched)
+	if t.yielding && t.atExit != nil {
+		// The call may block, and the debugger is waiting.
+		_ = ptrace(unix.PTRACE_INTERRUPT, t.id, 0, 0)
+	}
 	switch {
 	case !needed && !insideCall:
 		_ = ptrace(unix.PTRACE_DETACH, t.id, 0, uintptr(deliver))
@@ -199,32 +216,4 @@ func (s *supervisor) resume(t *tracee, deliver unix.Signal, jobStopped bool) {
 	default:
 		_ = ptrace(unix.PTRACE_CONT, t.id, 0, uintptr(deliver))
 	}
-}
-
-// editRegisters lets a function read and change the registers of a stopped thread.
-func (t *tracee) editRegisters(edit func(*registerFile)) {
-	r := &registerFile{thread: t.id}
-	if unix.PtraceGetRegs(int(t.id), &r.PtraceRegs) != nil {
-		return
-	}
-	before := r.PtraceRegs
-	edit(r)
-	if r.PtraceRegs != before {
-		_ = unix.PtraceSetRegs(int(t.id), &r.PtraceRegs)
-	}
-}
-
-// A registerFile holds a stopped thread's registers. Its other methods depend on the architecture.
-type registerFile struct {
-	unix.PtraceRegs
-	thread task
-}
-
-// call gives the system call that the registers describe.
-func (r *registerFile) call() *call {
-	c := &call{thread: r.thread, number: r.number()}
-	for i := range c.args {
-		c.args[i] = *r.arg(i)
-	}
-	return c
 }

@@ -31,7 +31,10 @@ func (s *supervisor) watch(caller task) {
 func (s *supervisor) handleSyscallStop(t *tracee) {
 	// This is the first field of struct ptrace_syscall_info.
 	var kind uint8
-	_, _, _ = unix.Syscall6(unix.SYS_PTRACE, unix.PTRACE_GET_SYSCALL_INFO, uintptr(t.id), 1, uintptr(unsafe.Pointer(&kind)), 0, 0)
+	_ = ptraceWith(unix.PTRACE_GET_SYSCALL_INFO, t.id, unsafe.Sizeof(kind), unsafe.Pointer(&kind))
+	if kind == unix.PTRACE_SYSCALL_INFO_ENTRY && t.holding {
+		t.editRegisters(func(r *registerFile) { s.releaseBefore(t, r.number()) })
+	}
 	var action func(*registerFile)
 	switch {
 	case kind != unix.PTRACE_SYSCALL_INFO_ENTRY:
@@ -50,7 +53,7 @@ func (s *supervisor) handleSyscallStop(t *tracee) {
 func (s *supervisor) serveAtEntry(t *tracee, r *registerFile) {
 	c := r.call()
 	if c.number == unix.SYS_CLOSE || c.number == unix.SYS_CLOSE_RANGE || isDupTo(c.number) {
-		t.atExit = func(*registerFile) { t.process.watched = s.hasUntrappedDevice(t.id) }
+		t.atExit = func(*registerFile) { t.process.watched = s.needsWatching(t.id) }
 	}
 	entry := s.table[c.number]
 	if len(entry.descriptors) == 0 || entry.traps(c) {

@@ -17,13 +17,13 @@ import (
 type witness struct{ socket int }
 
 // forkWitness runs in the launcher, on a locked thread, and makes the witness a child of nmsim.
-func forkWitness(socket int) error {
+func forkWitness(socket, launcherSocket int) error {
 	// The witness keeps the program's command line without nmsim's name, so
 	// that pkill -f selects it exactly when it selects the program.
 	ownName := unsafe.Slice(unsafe.StringData(os.Args[0]), len(os.Args[0]))
 	name := &[]byte("signal-witness\x00")[0]
 	setSignalMask(^signalSet(0))
-	if errno := forkAndWitness(uintptr(socket), ownName, name); errno != 0 {
+	if errno := forkAndWitness(uintptr(socket), uintptr(launcherSocket), ownName, name); errno != 0 {
 		return errno
 	}
 	return nil
@@ -35,7 +35,7 @@ func forkWitness(socket int) error {
 //
 //go:nosplit
 //go:norace
-func forkAndWitness(socket uintptr, ownName []byte, name *byte) syscall.Errno {
+func forkAndWitness(socket, launcherSocket uintptr, ownName []byte, name *byte) syscall.Errno {
 	child, _, errno := syscall.RawSyscall6(unix.SYS_CLONE, unix.CLONE_PARENT|uintptr(unix.SIGCHLD), 0, 0, 0, 0, 0)
 	if child != 0 || errno != 0 {
 		return errno
@@ -45,6 +45,8 @@ func forkAndWitness(socket uintptr, ownName []byte, name *byte) syscall.Errno {
 	}
 	_, _, _ = syscall.RawSyscall6(unix.SYS_PRCTL, unix.PR_SET_NAME, uintptr(unsafe.Pointer(name)), 0, 0, 0, 0)
 	_, _, _ = syscall.RawSyscall6(unix.SYS_DUP3, socket, 0, 0, 0, 0, 0)
+	// An old container profile refuses close_range, and nmsim waits for the end of this socket.
+	_, _, _ = syscall.RawSyscall6(unix.SYS_CLOSE, launcherSocket, 0, 0, 0, 0, 0)
 	_, _, _ = syscall.RawSyscall6(unix.SYS_CLOSE_RANGE, 1, math.MaxUint32, 0, 0, 0, 0)
 	var pending signalSet
 	var noWait unix.Timespec
