@@ -104,7 +104,16 @@ func TestAllThatWasSentIsChecked(t *testing.T) {
 			for range 20 {
 				_ = s.send(spiRead).Close()
 			}
-			s.start().stopAndExpect(20, "")
+			_ = s.listener.SetDeadline(time.Now()) // This is how the server learns that it is to stop.
+			s.start()
+			for range 20 {
+				select {
+				case <-s.gone:
+				case <-time.After(time.Minute):
+					t.Fatal("a client in the queue was not served")
+				}
+			}
+			s.stopAndExpect(20, "")
 		})
 		t.Run(network+" reads late", func(t *testing.T) {
 			s := listen(t, network).start()

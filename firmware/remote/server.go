@@ -14,6 +14,9 @@ import (
 // MaxConnections is how many clients a server has at once. It refuses more.
 const MaxConnections = 64
 
+// longestQueue is the most connections that Linux lets wait for a listener, by default.
+const longestQueue = 4096
+
 // A Server gives each client of a listener a link. A connection becomes a
 // client with its first byte, so one that only probes the port is none.
 // Its functions are called from many goroutines.
@@ -40,23 +43,29 @@ func (s *Server) Serve(ctx context.Context, listener Listener) error {
 	defer cancel()
 
 	places := make(chan struct{}, MaxConnections)
-	acceptAll := func() error {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return err
-			}
+	accept := func() error {
+		conn, err := listener.Accept()
+		if err == nil {
 			clients.Go(func() { s.serveConnection(ctx, newConnection(conn), places) })
 		}
+		return err
 	}
 
 	context.AfterFunc(ctx, func() { _ = listener.SetDeadline(time.Now()) })
-	if err := acceptAll(); !errors.Is(err, os.ErrDeadlineExceeded) {
+	var err error
+	for err == nil {
+		err = accept()
+	}
+	if !errors.Is(err, os.ErrDeadlineExceeded) {
 		return err
 	}
 	// Clients may have come, sent their requests and gone, and still be in the listener's queue.
-	_ = listener.SetDeadline(time.Now().Add(quiet))
-	_ = acceptAll()
+	for range longestQueue {
+		_ = listener.SetDeadline(time.Now().Add(quiet))
+		if accept() != nil {
+			break
+		}
+	}
 	return nil
 }
 
