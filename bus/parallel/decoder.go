@@ -112,7 +112,8 @@ func (d *Decoder) Rise(lines bus.Pins) (takesCommand bool) {
 	if ready || d.streaming && (d.access(lines) == writeCOMP || d.access(lines) == writeLCOMP) {
 		return true
 	}
-	d.reportStrobe("strobe-while-busy", lines, "while RDY was low, so it was ignored")
+	cause := map[Phase]string{Busy: " for " + d.Command.String(), Clearing: " after a reset"}[d.Phase]
+	d.reportStrobe("strobe-while-busy", lines, "while RDY was still low"+cause+", so it was ignored")
 	return false
 }
 

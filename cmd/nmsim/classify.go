@@ -23,6 +23,7 @@ const defaultK = 5
 
 type classifyOptions struct {
 	*app
+	verdictFlags
 	hardware           hardwareFlags
 	data               dataFlags
 	context, second    contextFlags
@@ -63,6 +64,7 @@ confusion matrix.`,
 	flags.BoolVar(&o.json, "json", false, "print JSON Lines")
 	o.data.addForQueries(c)
 	o.hardware.add(c)
+	o.addAllowFlag(c)
 	return c
 }
 
@@ -112,7 +114,7 @@ func (o *classifyOptions) run(knowledgePath, dataPath string) error {
 	}
 	o.k = cmp.Or(o.k, 1)
 	o.files.protect(knowledgePath, dataPath)
-	responses, err := o.files.createIf(o.responses)
+	responses, err := o.files.createAs(o.responses, responsesKind)
 	if err != nil {
 		return err
 	}
@@ -133,7 +135,10 @@ func (o *classifyOptions) run(knowledgePath, dataPath string) error {
 	if err != nil {
 		return err
 	}
-	return tally.report()
+	if err := tally.report(); err != nil {
+		return err
+	}
+	return o.judgeClock(o.app, o.json, c.rig.Chip.Frequency(), c.rig.Chip.Chips(), c.rig.Chip.Part())
 }
 
 func (o *classifyOptions) prepare(knowledgePath, dataPath string) (*classifier, error) {

@@ -92,14 +92,6 @@ func (f *files) replace(path string) (*atomicfile.File, error) {
 	return file, nil
 }
 
-// createIf is create for an optional output. With no path it gives nil.
-func (f *files) createIf(path string) (*atomicfile.File, error) {
-	if path == "" {
-		return nil, nil
-	}
-	return f.create(path)
-}
-
 // discard abandons every output that was not committed.
 func (f *files) discard() {
 	f.mu.Lock()

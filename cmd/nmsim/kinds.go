@@ -44,8 +44,6 @@ func kindOf(path string) kind {
 	case ".dat":
 		// Tables of text are often named so too.
 		return beginsLike("a Curie's knowledge file", `.*\x00`)
-	case ".csv", ".tsv", ".txt":
-		return responsesKind
 	default:
 		return kind{"a " + extension + " file", func(string, []byte) bool { return true }}
 	}

@@ -21,6 +21,7 @@ import (
 
 type learnOptions struct {
 	*app
+	verdictFlags
 	hardware                       hardwareFlags
 	data                           dataFlags
 	context                        contextFlags
@@ -63,6 +64,7 @@ The rows are taught in order, and again until a pass changes no neuron.`,
 	c.MarkFlagsMutuallyExclusive("store-all", "curve")
 	o.data.add(c)
 	o.hardware.add(c)
+	o.addAllowFlag(c)
 	wordSizeFlag(c, &o.wordSize)
 	flags.BoolVar(&o.json, "json", false, "print JSON Lines")
 	return c
@@ -118,7 +120,10 @@ func (o *learnOptions) run(path string) (err error) {
 			return err
 		}
 	}
-	return o.report(summary)
+	if err := o.report(summary); err != nil {
+		return err
+	}
+	return o.judgeClock(o.app, o.json, summary.Frequency, summary.Chips, l.config.Part)
 }
 
 // createPlot begins a picture's file, before the work.

@@ -36,17 +36,6 @@ type session struct {
 	firstFailure string
 }
 
-// verdictFlags say which findings fail a run.
-type verdictFlags struct {
-	allow  []string
-	strict bool
-}
-
-func (v *verdictFlags) addAllowFlag(c *cobra.Command) {
-	c.Flags().StringSliceVar(&v.allow, "allow", nil, "silence a checker `rule`, or all; may be repeated")
-	complete(c, "allow", checker.Allowable())
-}
-
 // addChipFlags adds the flags that set the chip and its checker up.
 func (s *session) addChipFlags(c *cobra.Command) {
 	s.add(c)

@@ -7,9 +7,7 @@ import (
 
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
-	"github.com/nmsim/nmsim/cmd/nmsim/internal/report"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/timing"
-	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/registers"
 	"github.com/spf13/cobra"
 )
@@ -44,7 +42,14 @@ With --vector, --k or --chips it prints a budget in their place: recognitions a 
 }
 
 func (o *timingOptions) maker(part registers.Part) timing.Maker {
-	return func(chips int) (*chip.Chip, error) { return chip.New(part, chips, chip.WithFrequency(o.frequency)) }
+	return func(chips int) (*chip.Chip, error) {
+		frequency := o.frequency
+		if chips > max(1, o.chips) {
+			// The datasheet's rows about chains keep to a chain's limit.
+			frequency = min(frequency, part.ChainClock)
+		}
+		return chip.New(part, chips, chip.WithFrequency(frequency))
+	}
 }
 
 // parts gives the one that was named, or else all that can do what was asked.
@@ -72,13 +77,6 @@ type timingHead struct {
 }
 
 func (o *timingOptions) run() error {
-	clocks := checker.New(o.part)
-	if err := clocks.Allow(o.allow...); err != nil {
-		return err
-	}
-	for _, part := range o.parts() {
-		checker.CheckClock(registers.Reporter(clocks.Report).About(part.Name), part, max(1, min(o.chips, part.MaxChips())), o.frequency)
-	}
 	show := o.verify
 	if o.length+o.k+o.chips > 0 {
 		show = o.budget
@@ -86,11 +84,7 @@ func (o *timingOptions) run() error {
 	if err := show(); err != nil {
 		return err
 	}
-	report.Findings(o.out, o.json, clocks.Findings())
-	if passed, _ := (checker.Outcome{Findings: clocks.Findings()}).Verdict(); !passed {
-		o.raise(statusFailed)
-	}
-	return nil
+	return o.judgeClock(o.app, o.json, o.frequency, max(1, o.chips), o.parts()...)
 }
 
 func (o *timingOptions) verify() error {
@@ -137,7 +131,7 @@ func (o *timingOptions) printRows(part registers.Part, rows []timing.Row) error 
 		return nil
 	}
 	title := fmt.Sprintf("%s at %v", part.Name, cmp.Or(o.frequency, part.Clock))
-	if o.frequency == 0 && part.ChainClock != 0 {
+	if part.ChainClock != 0 && (o.frequency == 0 || o.frequency > part.ChainClock) {
 		title += fmt.Sprintf(", and at %v in a chain", part.ChainClock)
 	}
 	table := [][]string{{title, "source", "datasheet", "clocks", "cycles", "µs", "verdict"}}

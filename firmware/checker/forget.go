@@ -9,6 +9,12 @@ type forgetting struct {
 	restored map[uint8]bool
 	// cleared is set by TESTCOMP, and lasts until a FORGET that follows other use of the memory.
 	cleared, usedSinceCleared bool
+	// clearedUpTo counts the indexes from 0 that a run of TESTCOMP has reached, until the run is judged.
+	clearedUpTo int
+	// byTestcat is set while the neurons are committed only because TESTCAT gave them a category.
+	byTestcat bool
+	// withoutAIF is the first record that was restored whole but for its AIF.
+	withoutAIF *record
 }
 
 // A setting is one of the registers that FORGET puts back to its default.
@@ -42,7 +48,25 @@ func (f *forgetting) readSetting(e *registers.Event) {
 	s.used = true
 }
 
+// clear takes a Write TESTCOMP.
+func (c *Checker) clear(e *registers.Event) {
+	c.cleared, c.usedSinceCleared = true, false
+	if e.Index == c.clearedUpTo {
+		c.clearedUpTo += e.Commands()
+	}
+}
+
+// endClear judges a run of TESTCOMP, once the driver has gone on to something else.
+func (c *Checker) endClear() {
+	if c.clearedUpTo == c.part.Length-1 {
+		c.trip(kind{rule: "stale-byte", level: registers.Note, subject: "TESTCOMP"}, "TESTCOMP cleared %d of a neuron's %d bytes, and left the last", c.clearedUpTo, c.part.Length)
+	}
+	c.clearedUpTo = 0
+}
+
 func (c *Checker) forget() {
+	c.endClear()
+	c.byTestcat, c.withoutAIF = false, nil
 	for _, s := range []*setting{&c.gcr, &c.minif, &c.maxif} {
 		s.dropped = s.changed
 	}

@@ -57,6 +57,11 @@ func (c *Checker) endVector(e *registers.Event) {
 	case e.Facts.Has(registers.StaleByte):
 		c.trip(about("stale-byte", e), "the vector has length %d, and was compared with bytes that a neuron has kept from before the FORGET", length)
 	}
+	if r := c.withoutAIF; r != nil && e.Mode&registers.ModeKNN == 0 {
+		c.tripAt(r.began, kind{rule: "record-without-aif"}, "a record was restored with no AIF, so in RBF mode its neuron fires within whatever field it had before")
+		c.withoutAIF = nil
+	}
+	c.endClear()
 	c.useSettings()
 	c.midVector, c.sentUnder = false, settingsOf(e)
 	c.answers = answers{noneInContext: e.Facts.Has(registers.NoneInContext), awaitsCAT: e.Status != registers.Unknown}
@@ -87,7 +92,11 @@ func (c *Checker) learn(e *registers.Event) {
 		c.changedSinceVector(now)
 	}
 	if e.Facts.Has(registers.LostToFullChain) {
-		c.trip(kind{rule: "chain-full"}, "an example of category %d was lost: every neuron is committed", category)
+		why := ""
+		if c.byTestcat {
+			why = ", since no FORGET followed the TESTCAT"
+		}
+		c.trip(kind{rule: "chain-full"}, "an example of category %d was lost: every neuron is committed%s", category, why)
 	}
 	if e.MINIF > e.MAXIF {
 		c.trip(kind{rule: "minif-above-maxif"}, "Write CAT with MINIF %d above MAXIF %d", e.MINIF, e.MAXIF)

@@ -8,11 +8,12 @@ import (
 
 // protocol is what the rules remember. A reset clears it.
 type protocol struct {
-	mode      uint8
-	midVector bool     // components await their LCOMP
-	sentUnder settings // of the last vector
-	answers   answers
-	walk      walk
+	mode       uint8
+	midVector  bool     // components await their LCOMP
+	startIndex int      // of that vector
+	sentUnder  settings // of the last vector
+	answers    answers
+	walk       walk
 	forgetting
 	// firstFields are the MINIF and MAXIF under which each NCR's first neuron was learned.
 	firstFields map[uint8]fields
@@ -49,7 +50,7 @@ func (c *Checker) Observe(e *registers.Event) {
 	case e.Is(registers.Write, registers.INDEXCOMP):
 		c.midVector = c.midVector && int(e.Value)%c.part.Length != 0
 	case e.Is(registers.Write, registers.TESTCOMP):
-		c.cleared, c.usedSinceCleared = true, false
+		c.clear(e)
 		c.unpromised(e.Assumed&(registers.TestcompInNormal|registers.TestcompInSR),
 			"Write TESTCOMP in %s is not in the %s's manual", modeName(e.Mode), c.part.Name)
 	case e.Mode&registers.ModeSR != 0:
@@ -129,7 +130,9 @@ func (c *Checker) modeRegister(e *registers.Event) {
 		c.unpromised(e.Assumed&registers.NSRReadableInSR, "Read NSR in Save/Restore mode is in no manual")
 		return
 	}
-	if e.Value&^0x3C != 0 {
+	if swapped := e.Value >> 8; e.Value&0xFF == 0 && swapped != 0 && swapped&^0x3C == 0 {
+		c.trip(kind{rule: "bytes-swapped"}, "Write NSR 0x%04X is 0x%02X with its two bytes swapped, so the chip took 0", e.Value, swapped)
+	} else if e.Value&^0x3C != 0 {
 		c.trip(about("reserved-bits", e), "Write NSR 0x%02X sets bits outside 0x3C, which are dropped", e.Value)
 	}
 	c.settingMidVector(e)
@@ -162,9 +165,17 @@ func (c *Checker) lastCategory(e *registers.Event) {
 // components checks those of a vector, or of a neuron in SR mode.
 func (c *Checker) components(e *registers.Event, whose string) {
 	c.highByte(e)
-	if e.Facts.Has(registers.Overran) {
-		c.trip(kind{rule: "vector-too-long", subject: whose}, "%s ran past the %d components that a neuron holds: the index wrapped", whose, c.part.Length)
+	if e.Components == 0 {
+		c.startIndex = e.Index
 	}
+	if !e.Facts.Has(registers.Overran) {
+		return
+	}
+	start := ""
+	if c.startIndex != 0 && e.Mode&registers.ModeSR == 0 {
+		start = fmt.Sprintf(" began at index %d, and", c.startIndex)
+	}
+	c.trip(kind{rule: "vector-too-long", subject: whose}, "%s%s ran past the %d components that a neuron holds: the index wrapped", whose, start, c.part.Length)
 }
 
 func (c *Checker) endProgram() {

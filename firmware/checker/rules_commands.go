@@ -53,6 +53,13 @@ var commandRules = []Rule{
 		Avoids: "write NSR 0x10\nwrite NCR 2\n",
 	},
 	{
+		Name: "bytes-swapped", Level: registers.Error,
+		Cause:  "Write NSR had a valid value in its high byte and 0 in its low one, so the driver sends the bytes of a word in the wrong order. SMBus word calls do that.",
+		Cure:   "Send and receive each word high byte first.",
+		Trips:  "write NSR 0x1000\n",
+		Avoids: "write NSR 0x0010\n",
+	},
+	{
 		Name: "vector-too-long", Level: registers.Error,
 		Cause:  "A vector, or a neuron in Save/Restore mode, had a component beyond the last that a neuron holds. The index wraps, and the excess overwrites the start.",
 		Cure:   "Send at most 256 components (128 on curie), the one to LCOMP included.",

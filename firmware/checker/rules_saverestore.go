@@ -24,6 +24,13 @@ var saveRestoreRules = []Rule{
 		Avoids: twoCategories + restoreStart + "read AIF\nread CAT == 1\n",
 	},
 	{
+		Name: "count-in-sr-mode", Level: registers.Error,
+		Cause:  "A save took its count from NCOUNT in Save/Restore mode, where that gives the pointer's place, and so read only the first neuron.",
+		Cure:   "Read NCOUNT before entering Save/Restore mode.",
+		Trips:  twoCategories + restoreStart + "read NCOUNT == 1\nread AIF\nread CAT\nwrite NSR 0\n",
+		Avoids: twoCategories + "read NCOUNT == 2\n" + restoreStart + "repeat 2\n  read AIF\n  read CAT\nend\nwrite NSR 0\n",
+	},
+	{
 		Name: "not-committed", Level: registers.Error,
 		Cause:  "A restored neuron takes no part: its record had no Write CAT, or it lies behind a neuron of category 0.",
 		Cure:   "End each record with Write CAT, and restore no record of category 0.",
@@ -53,10 +60,17 @@ var saveRestoreRules = []Rule{
 	},
 	{
 		Name: "stale-byte", Level: registers.Warning,
-		Cause:  "A distance or a save rests on bytes that a neuron has kept from before a FORGET, which leaves the memory as it is. It is only a note for a save by a driver that never cleared the memory, since short vectors are often saved whole.",
+		Cause:  "A distance or a save rests on bytes that a neuron has kept from before a FORGET, which leaves the memory as it is. It is only a note for a save by a driver that never cleared the memory, since short vectors are often saved whole, and for a clearing loop that stops one byte short.",
 		Cure:   "Clear every index with TESTCOMP, the last one too, or restore each neuron's whole length.",
 		Trips:  "vector 9 9\nwrite FORGET\n" + restoreStart + oneRecord + "write NSR 0\nvector 10 0\nread DIST == 9\n",
 		Avoids: "vector 9 9\nwrite FORGET\n" + restoreStart + oneRecord + "write NSR 0\nvector 10\nread DIST == 0\n",
+	},
+	{
+		Name: "record-without-aif", Level: registers.Warning,
+		Cause:  "A record was restored with its NCR or MINIF but no AIF, and a vector then came in RBF mode. The neuron keeps the field that it had before, which on a fresh chip is 0x4000.",
+		Cure:   "Save and restore each neuron's AIF.",
+		Trips:  restoreStart + "write NCR 1\nwrite COMP 10\nwrite CAT 1\nwrite NSR 0\nvector 10\n",
+		Avoids: restoreStart + "write NCR 1\nwrite COMP 10\nwrite CAT 1\nwrite NSR 0x20\nvector 10\n",
 	},
 	{
 		Name: "aif-below-minif", Level: registers.Warning,

@@ -12,6 +12,9 @@ type walk struct {
 	ended          int          // records
 	endedBy        registers.Op // the last one
 	restored       int          // records that were written with their components
+	// miscounted is a Read NCOUNT at the first neuron, which gave miscount.
+	miscounted *moment
+	miscount   int
 	// As they stood after the last command.
 	pointer, committed int
 }
@@ -53,6 +56,11 @@ func (c *Checker) saveRestore(e *registers.Event) {
 		w.fromStart = true
 	case registers.TESTCAT:
 		c.walk, c.firstFields, c.restored = walk{fromStart: w.fromStart}, nil, nil
+		c.byTestcat, c.withoutAIF = e.Committed > 0, nil
+	case registers.NCOUNT:
+		if w.fromStart && w.ended == 0 && int(e.Value) < e.Committed {
+			w.miscounted, w.miscount = new(c.now()), int(e.Value)
+		}
 	case registers.NCR, registers.COMP, registers.AIF, registers.MINIF:
 		c.field(e)
 	case registers.CAT:
@@ -116,6 +124,10 @@ func (c *Checker) restoreRecord(e *registers.Event) {
 	}
 	if r.written.has(registers.COMP) {
 		c.walk.restored++
+		// A record of only COMP and CAT is how a test sets up a neuron with the default field.
+		if c.withoutAIF == nil && !r.written.has(registers.AIF) && r.written&^(1<<registers.COMP) != 0 {
+			c.withoutAIF = new(*r)
+		}
 	}
 	if c.restored == nil {
 		c.restored = map[uint8]bool{}
@@ -131,10 +143,12 @@ func (c *Checker) endWalk() {
 	switch {
 	// Reading CAT alone is how a driver skips to the neuron that it wants.
 	case w.ended > 0 && trailing != 0 && trailing&first == 0 && (first != 0 || op == registers.Write || free && w.pointer == w.committed && w.fromStart):
-		c.tripAt(r.began, kind{rule: "cat-not-last", subject: op.String()}, "%v came after neuron %d's CAT, which had moved the pointer on, so it reached neuron %d",
-			r.beganWith, w.pointer, w.pointer+1)
+		c.tripAt(r.began, kind{rule: "cat-not-last", subject: op.String()}, "%v came after neuron %d's CAT, which had moved the pointer on, so it reached neuron %d%s",
+			r.beganWith, w.pointer, w.pointer+1, map[bool]string{true: "; the records before it are shifted too"}[w.ended > 1])
 	case free && r.read == 0 && r.written.has(registers.COMP) && r.written.has(registers.AIF):
 		c.tripAt(r.began, kind{rule: "not-committed", subject: "no CAT"}, "neuron %d was given a record with no Write CAT at its end, so it is not committed", w.pointer+1)
+	case w.miscounted != nil && w.ended == w.miscount && w.first.read != 0:
+		c.tripAt(*w.miscounted, kind{rule: "count-in-sr-mode"}, "Read NCOUNT gave the pointer's place, %d, and only that many of the %d committed neurons were then read", w.miscount, w.committed)
 	case w.fromStart && w.restored > 1 && w.restored == w.pointer && !free:
 		c.trip(kind{rule: "restore-without-forget"}, "the restore wrote %s, and left %d of the earlier ones committed behind them",
 			registers.Plural(w.restored, "neuron"), w.committed-w.pointer)

@@ -1,6 +1,7 @@
 package planted
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -21,10 +22,11 @@ var (
 type planted struct {
 	bug     bug
 	changes effect
-	// Each bug has one of these three.
+	// Each bug has one of these two.
 	rule   string // the rule that names it
 	hidden string // why it cannot show on the bus
-	missed string // what the checker says, though it shows
+	// atMost is the rule's level, where that is milder than the bug deserves.
+	atMost reg.Level
 }
 
 // A bug whose name starts with a transport's runs on that one, and the others on all.
@@ -53,14 +55,15 @@ var bugs = []planted{
 	{bug: "top-k-past-end", changes: both, hidden: "A driver may read K answers and drop the empty ones later."},
 	{bug: "categories-from-zero", changes: both, hidden: "Category 0 is how a counter-example is taught."},
 
-	{bug: "clear-one-short", changes: commands, missed: "Nothing, since no vector reaches the last byte."},
-	{bug: "save-counts-in-sr-mode", changes: both, missed: "Nothing, though the backup is empty."},
-	{bug: "restore-without-aif", changes: commands, missed: "Nothing, and the neurons happen to keep their old AIF."},
-	{bug: "begin-without-forget", changes: both, missed: "The one error is vector-too-long, for a vector of 48."},
-	{bug: "i2c-low-byte-first", changes: both, missed: "The errors blame the mode, and none the byte order."},
-	{bug: "fields-swapped", changes: both, missed: "minif-above-maxif only warns."},
-	{bug: "norm-only-when-learning", changes: both, missed: "empty-context only warns."},
-	{bug: "spi-select-stays-low", changes: both, missed: "spi-length and reserved-bits only warn."},
+	{bug: "clear-one-short", changes: commands, rule: "stale-byte", atMost: reg.Note},
+	{bug: "save-counts-in-sr-mode", changes: both, rule: "count-in-sr-mode"},
+	{bug: "restore-without-aif", changes: commands, rule: "record-without-aif"},
+	{bug: "i2c-low-byte-first", changes: both, rule: "bytes-swapped"},
+	{bug: "spi-select-stays-low", changes: both, rule: "spi-length"},
+	// The same traffic can be meant, so these three fail only a strict run.
+	{bug: "begin-without-forget", changes: both, rule: "chain-full", atMost: reg.Warning},
+	{bug: "fields-swapped", changes: both, rule: "minif-above-maxif", atMost: reg.Warning},
+	{bug: "norm-only-when-learning", changes: both, rule: "empty-context", atMost: reg.Warning},
 }
 
 func (p planted) transports() []transport {
@@ -91,9 +94,6 @@ func (p planted) check(t *testing.T, got, correct outcome) {
 		t.Errorf("it changes %+v, want %+v", changes, p.changes)
 	}
 	switch {
-	case p.missed != "":
-		t.Log(p.missed)
-		t.Skip("not named yet")
 	case p.hidden != "":
 		for _, f := range got.findings {
 			if f.Level == reg.Error {
@@ -106,6 +106,7 @@ func (p planted) check(t *testing.T, got, correct outcome) {
 		if p.changes.results {
 			least = reg.Error
 		}
+		least = cmp.Or(p.atMost, least)
 		names := func(f reg.Finding) bool { return f.Rule == p.rule && f.Level >= least }
 		if !slices.ContainsFunc(got.findings, names) {
 			t.Errorf("want %s as at least a %v, got %v", p.rule, least, got.findings)

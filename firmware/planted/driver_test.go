@@ -38,8 +38,10 @@ func (d *driver) begin() (capacity int) {
 	if d.has("count-includes-end") {
 		capacity++
 	}
-	d.write(reg.NSR, 0)
-
+	// The CM1K's manual has TESTCOMP in Save/Restore mode, and the NM500's in normal mode.
+	if capacity < reg.CM1K.Neurons {
+		d.write(reg.NSR, 0)
+	}
 	length := uint16(reg.MaxLength)
 	if d.has("clear-one-short") {
 		length--
@@ -48,6 +50,7 @@ func (d *driver) begin() (capacity int) {
 		d.write(reg.INDEXCOMP, i)
 		d.write(reg.TESTCOMP, 0)
 	}
+	d.write(reg.NSR, 0)
 	if !d.has("begin-without-forget") {
 		d.write(reg.FORGET, 0)
 	}

@@ -39,12 +39,9 @@ func (via transport) run(t *testing.T, b bug) outcome {
 	return outcome{log, traffic.String(), r.Checker.Findings()}
 }
 
-// tolerated reports whether f is one of two notes that the correct drivers draw.
-// They mask the degenerated flag, which the bus cannot show, and they clear
-// memory in normal mode, which only the NM500's manual describes.
-func tolerated(f reg.Finding) bool {
-	return f.Level == reg.Note && (f.Rule == "degenerated-answer" || f.Subject == "testcomp-in-normal-mode")
-}
+// tolerated reports whether f is the one note that the correct drivers draw. The
+// application has a degenerated neuron, and the bus cannot show that its flag is masked.
+func tolerated(f reg.Finding) bool { return f.Level == reg.Note && f.Rule == "degenerated-answer" }
 
 func TestCorrectDriversDrawNoOtherFinding(t *testing.T) {
 	for _, via := range transports {

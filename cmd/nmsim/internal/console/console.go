@@ -4,6 +4,7 @@ package console
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -21,6 +22,7 @@ import (
 type Printer struct {
 	*bufio.Writer
 	terminal, colour bool
+	line             bytes.Buffer // of JSON
 }
 
 // New makes a printer, which colours only a terminal, and not under NO_COLOR.
@@ -48,10 +50,34 @@ func (p *Printer) Printf(format string, args ...any) {
 
 // JSON prints a value on a line of its own.
 func (p *Printer) JSON(value any) error {
-	encoder := json.NewEncoder(p)
+	p.line.Reset()
+	encoder := json.NewEncoder(&p.line)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := p.Write(SafeJSON(p.line.Bytes()))
+	return err
 }
+
+// SafeJSON escapes the characters that JSON allows raw, though they steer a terminal.
+func SafeJSON(text []byte) []byte {
+	at := bytes.IndexFunc(text, func(r rune) bool { return r >= 0x7F && steers(r) })
+	if at < 0 {
+		return text
+	}
+	safe := bytes.Clone(text[:at])
+	for _, r := range string(text[at:]) {
+		if r >= 0x7F && steers(r) {
+			safe = fmt.Appendf(safe, `\u%04x`, r)
+		} else {
+			safe = utf8.AppendRune(safe, r)
+		}
+	}
+	return safe
+}
+
+func steers(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
 
 // A Style is a look on a terminal.
 type Style string
@@ -80,7 +106,7 @@ func Safe(text string) string {
 		switch {
 		case r == '\t':
 			return ' '
-		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+		case steers(r):
 			return utf8.RuneError
 		}
 		return r

@@ -45,6 +45,7 @@ func (f *jsonLines) Command(at registers.Place, e *registers.Event) {
 		shared.Register = e.Address.Name(e.Op)
 	}
 	object, _ := json.Marshal(shared)
+	object = console.SafeJSON(object)
 	e.Each(func(clock, clocks uint64, value uint16) {
 		line := append(f.p.AvailableBuffer(), object[:len(object)-1]...)
 		line = strconv.AppendUint(append(line, `,"value":`...), uint64(value), 10)
