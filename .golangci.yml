@@ -89,6 +89,8 @@ linters:
           files: ["**/firmware/arduino/*.go", "!$test"]
           deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
           allow:
+            - github.com/nmsim/nmsim/registers
+            - github.com/nmsim/nmsim/bus
             - github.com/nmsim/nmsim/firmware/rig
             - github.com/nmsim/nmsim/firmware/remote
     errcheck:

@@ -58,6 +58,9 @@ type Finding struct {
 	Clock   uint64 // of the first time
 	Count   uint64 // how many times so far
 	Last    Place  // of the latest time
+
+	// Assumed is set, in place of all else, by [Reporter.Assume].
+	Assumed Assumptions
 }
 
 // A Reporter takes a bus's findings, and supplies their place and clock. A nil one drops them.
@@ -72,6 +75,13 @@ func (r Reporter) About(subject string) Reporter {
 	return func(f Finding) {
 		f.Subject = subject
 		r(f)
+	}
+}
+
+// Assume says that assumptions have decided something on a bus. It is no finding, but the report lists them.
+func (r Reporter) Assume(those Assumptions) {
+	if r != nil {
+		r(Finding{Assumed: those})
 	}
 }
 

@@ -106,6 +106,12 @@ func (s *Slave) aboutRegister(op registers.Op) registers.Reporter {
 	return s.subjects.About(s.Report, op.String()+" "+s.register.Name(op))
 }
 
+func (s *Slave) markRepeats(words []byte) {
+	if len(words) > 2 {
+		s.Report.Assume(registers.I2CWordsRepeat)
+	}
+}
+
 // Send is one message to an address: a register, and then a word for each write.
 func (s *Slave) Send(address uint16, message []byte) error {
 	if err := s.start(address, len(message), len(message) == 0); err != nil || len(message) == 0 {
@@ -113,6 +119,7 @@ func (s *Slave) Send(address uint16, message []byte) error {
 	}
 	s.register, s.registerNamed, s.scanning = registers.Address(message[0]), true, false
 	words := message[1:]
+	s.markRepeats(words)
 	for ; len(words) >= 2; words = words[2:] {
 		s.target.Write(s.register, uint16(words[0])<<8|uint16(words[1]))
 	}
@@ -133,6 +140,7 @@ func (s *Slave) Receive(address uint16, message []byte) error {
 		copy(message, []byte{0xFF})
 		return nil
 	}
+	s.markRepeats(message)
 	for at := 0; at < len(message); at += 2 {
 		word := s.target.Read(s.register)
 		if copy(message[at:], []byte{byte(word >> 8), byte(word)}) == 1 && !probe {

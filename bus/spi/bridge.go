@@ -43,7 +43,8 @@ type Bridge struct {
 	frames   uint64
 	selected bool
 	header   header
-	received int // bytes of this frame
+	excess   header // the first bytes past the announced words
+	received int    // bytes of this frame
 	op       registers.Op
 	address  registers.Address
 	port     registers.Port // where this frame's words go
@@ -89,6 +90,8 @@ func (b *Bridge) Deselect() {
 	case b.received == 0:
 	case b.received < headerBytes:
 		b.Report.About("header").Reportf("spi-cut", "the frame ended after %d of its header's %d bytes", b.received, headerBytes)
+	case b.received >= 2*headerBytes+2*announced && b.excessIsHeader():
+		b.Report.Reportf("spi-joined", "the frame to %v %s was followed by another header, with no rise of chip select between them", b.op, b.address.Name(b.op))
 	case b.received%2 != 0:
 		b.aboutFrame("cut").Reportf("spi-cut", "a frame to %v %s ended inside word %d", b.op, b.address.Name(b.op), words+1)
 	case words != announced:
@@ -140,6 +143,7 @@ func (b *Bridge) Transfer(mosi, miso []byte) {
 	if !b.settingsChecked {
 		b.checkSettings()
 	}
+	b.keepExcess(mosi)
 	for len(mosi) > 0 {
 		var done int
 		if b.received < headerBytes {
@@ -183,6 +187,27 @@ func (b *Bridge) unanswered(miso []byte) {
 	b.Link.Carry(8 * len(miso))
 	for i := range miso {
 		miso[i] = 0xFF
+	}
+}
+
+// excessIsHeader does not mistake components for one: the makers' drivers announce too few of them.
+func (b *Bridge) excessIsHeader() bool {
+	mayBeComponents := b.address == registers.COMP && b.excess[0]|b.excess[2]|b.excess[4]|b.excess[6] == 0
+	return BeginsFrame(b.excess[:]) && !mayBeComponents
+}
+
+// keepExcess copies whatever of mosi lies just past the frame's announced end.
+func (b *Bridge) keepExcess(mosi []byte) {
+	h := b.header
+	if b.received < headerBytes {
+		copy(h[b.received:], mosi)
+	}
+	switch end := headerBytes + 2*h.words() - b.received; {
+	case end >= len(mosi), end <= -headerBytes:
+	case end >= 0:
+		copy(b.excess[:], mosi[end:])
+	default:
+		copy(b.excess[-end:], mosi)
 	}
 }
 

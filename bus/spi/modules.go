@@ -22,6 +22,9 @@ func (b *Bridge) route() {
 		b.routeNowhere(module, offset)
 	case reading && b.address == version:
 		b.routeToBridge(own{value: Version}, "its version register")
+		if b.board.NoFPGA {
+			b.Report.Assume(registers.BrainCardVersion)
+		}
 	case !reading && !b.board.NoFPGA && b.address == FPGAReset:
 		b.routeToBridge(own{onWrite: b.reset}, "its reset register")
 	case !reading && module == registers.ModuleLEDs:

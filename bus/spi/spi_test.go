@@ -273,3 +273,20 @@ func FuzzFrames(f *testing.F) {
 		}
 	})
 }
+
+func TestFramesWithNoRiseOfChipSelectBetweenThem(t *testing.T) {
+	write, components := []byte{1, 0x81, 0, 0, 6, 0, 0, 1, 0, 5}, []byte{1, 0x81, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 5}
+	for rule, bytes := range map[string][]byte{"spi-joined": append(write, write...), "spi-length": components} {
+		for _, piece := range []int{1, 3, len(bytes)} {
+			r, _ := rig.New(rig.Config{})
+			r.SPI.Select()
+			for part := range slices.Chunk(bytes, piece) {
+				r.SPI.Transfer(part, make([]byte, len(part)))
+			}
+			r.SPI.Deselect()
+			if findings := r.Checker.Findings(); len(findings) != 1 || findings[0].Rule != rule {
+				t.Errorf("%d bytes at a time: want %s, got %v", piece, rule, findings)
+			}
+		}
+	}
+}

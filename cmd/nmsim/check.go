@@ -125,5 +125,12 @@ func (o *checkOptions) check(path string) error {
 	if result.WrongResults > 0 && !result.BeganWithReset && o.load == "" {
 		summary.Remarks = append(summary.Remarks, "the capture does not begin with a reset; if the chip already held neurons, give them with --load")
 	}
+	if result.WrongResults > 0 && result.BeganWithReset && o.load != "" {
+		summary.Remarks = append(summary.Remarks, "the capture begins with a reset, which clears the neurons of --load")
+	}
+	if result.LostTrack && o.save != "" {
+		o.remark("%s is not written, since a gap in the capture may hide what the neurons learned", o.save)
+		o.save = ""
+	}
 	return o.conclude(summary, r)
 }

@@ -53,6 +53,8 @@ type Result struct {
 	Frequency registers.Frequency // of G_CLK, on average
 	// WrongResults counts the commands whose value, status or latency failed.
 	WrongResults uint64
+	// LostTrack reports whether, after a gap, the model may not hold what the chip does.
+	LostTrack bool
 	// BeganWithReset reports whether a reset came before the first command.
 	BeganWithReset bool
 	// Signals says which of the file's signals stood for each line.

@@ -75,6 +75,7 @@ func (c *Check) seekTrack(command parallel.Command) {
 }
 
 func (c *Check) endTrack() {
+	c.result.LostTrack = c.track.inGap || c.track.lost == freshChip
 	if c.track.inGap {
 		c.remark("dumping was off from %s to the end", c.moment(c.track.gapBegan))
 	}

@@ -5,6 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/bus/i2c"
+	"github.com/nmsim/nmsim/bus/spi"
+	"github.com/nmsim/nmsim/firmware/rig"
 	. "github.com/nmsim/nmsim/registers" //nolint:revive // the assumptions read like the table
 )
 
@@ -77,5 +81,18 @@ func TestChipMarksWhatAnAssumptionDecided(t *testing.T) {
 				t.Errorf("%v is marked: %v, among %v, by\n%s", a, !want, got, script)
 			}
 		}
+	}
+}
+
+func TestLinksMarkTheirAssumptions(t *testing.T) {
+	r, _ := rig.New(rig.Config{Board: bus.BrainCard})
+	_ = r.I2C.Send(i2c.Address, []byte{byte(COMP), 0, 1})
+	if got := r.Checker.Assumed(); got != 0 {
+		t.Errorf("one word leans on %v", got)
+	}
+	_ = r.I2C.Send(i2c.Address, []byte{byte(COMP), 0, 1, 0, 2})
+	spi.NewMaster(r.SPI).Read(POWERSAVE)
+	if got := r.Checker.Assumed(); got != I2CWordsRepeat|BrainCardVersion || len(r.Checker.Findings()) != 0 {
+		t.Errorf("got %v and %v", got, r.Checker.Findings())
 	}
 }

@@ -98,9 +98,12 @@ func Describe(f registers.Finding) string {
 // Report takes a finding from a bus.
 func (c *Checker) Report(f registers.Finding) {
 	const mostMissed = 4
-	if f.Rule != registers.NothingChecked {
+	switch {
+	case f.Assumed != 0:
+		c.assumed |= f.Assumed
+	case f.Rule != registers.NothingChecked:
 		c.release(c.hold(kind{rule: f.Rule, level: f.Level, subject: f.Subject}, func() string { return f.Message }))
-	} else if len(c.missed) < mostMissed && !slices.Contains(c.missed, f.Message) {
+	case len(c.missed) < mostMissed && !slices.Contains(c.missed, f.Message):
 		c.missed = append(c.missed, f.Message)
 	}
 }

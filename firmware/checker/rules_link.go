@@ -17,6 +17,12 @@ var linkRules = []Rule{
 		Otherwise: "the frame 01 81 00 00 01 00 00 01 00, which ends after a high byte",
 	},
 	{
+		Name: "spi-joined", Level: registers.Error,
+		Cause:     "A frame's words were followed by another header, with chip select still low. The bridge goes by chip select, and takes all that follows as more words of the first frame.",
+		Cure:      "Raise chip select after each frame.",
+		Otherwise: "the bytes 01 81 00 00 06 00 00 01 00 05 01 01 00 00 06 00 00 01 00 00 as one frame",
+	},
+	{
 		Name: "i2c-cut", Level: registers.Error,
 		Cause:     "An I2C transfer ended inside a word. Half a write is lost; half a read has had its side effects.",
 		Cure:      "Write or read two bytes a register, high byte first.",

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"github.com/nmsim/nmsim/bus/parallel"
 	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -51,8 +52,18 @@ func (h *handle) print(f registers.Finding) {
 }
 
 func (h *handle) settle() {
-	h.SPI.Finish()
+	// A driver's reset routine can have a unit test of its own. A testbench's reset says nothing of its controller.
+	if h.wasReset && !h.isTestbench && h.Pins.Decoder.Phase == parallel.Idle {
+		h.Checker.MarkChecked()
+	}
 	h.FinishProgram()
+}
+
+func (h *handle) printRefusals() {
+	if h.refused > 0 {
+		fmt.Fprintf(h.process.stderr, "nmsim: %s gave an error, and sent nothing; the first was %s\n", registers.Plural(h.refused, "bus call"), h.firstRefusal)
+	}
+	h.refused = 0
 }
 
 func (h *handle) finish(c call) (int64, error) {
@@ -61,6 +72,7 @@ func (h *handle) finish(c call) (int64, error) {
 		for _, f := range h.Checker.Findings() {
 			h.print(f)
 		}
+		h.printRefusals()
 	}
 	return h.countFindings(registers.Warning), nil
 }
@@ -70,6 +82,7 @@ func (h *handle) finish(c call) (int64, error) {
 func (h *handle) reportUnseen() {
 	untouched := h.Frames() == 0 && h.Pins.Cycles() == 0
 	h.settle()
+	h.printRefusals()
 	for _, f := range h.Checker.Findings()[h.seen:] {
 		if f.Level == registers.Note || untouched && f.Rule == registers.NothingChecked {
 			continue

@@ -49,6 +49,10 @@ type handle struct {
 
 	scratch      []byte
 	seen         int // how many of the findings the program has asked for
+	refused      int // bus calls, since the program was last told
+	firstRefusal string
+	wasReset     bool // on the pins
+	isTestbench  bool // an HDL simulator drives the pins
 	lastLevels   bus.Pins
 	busInUse     bool // there has been a strobe on the pins
 	hasTimeScale bool // the pins' clock has had a believable period
@@ -194,12 +198,14 @@ func (h *handle) perform(c *call) (result int64) {
 	return result
 }
 
-// refuse also tells the checker of lost traffic, since a driver's stand-in for its port rarely looks at the result.
+// refuse also keeps count of lost traffic, since a driver's stand-in for its port rarely looks at the result.
 func (h *handle) refuse(f *function, err error) int64 {
 	if f.effect == carriesTraffic && !errors.Is(err, i2c.ErrNoAcknowledge) {
-		report := registers.Reporter(h.Checker.Report)
-		report.Missed("a call of %s failed", f.name)
-		report.About(f.name).Reportf("bad-transfer", "%s failed: %v", f.name, err)
+		registers.Reporter(h.Checker.Report).Missed("a call of %s failed", f.name)
+		if h.refused == 0 {
+			h.firstRefusal = fmt.Sprintf("%s: %v", f.name, err)
+		}
+		h.refused++
 	}
 	return h.process.fail(err)
 }

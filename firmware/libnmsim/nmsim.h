@@ -1,8 +1,8 @@
 /* libnmsim: a cycle-accurate NeuroMem chip (NM500, CM1K, Intel Curie) for C, C++ and HDL tests.
  *
  * Every function gives a negative nmsim_error for a bad handle or argument, and
- * nmsim_last_error then says why. A bus call that is refused has lost traffic, so it
- * is also the finding bad-transfer. Any number of chips may be open, and any thread
+ * nmsim_last_error then says why. Bus calls that were refused are also counted on
+ * standard error at the chip's end. Any number of chips may be open, and any thread
  * may call; calls on one chip take turns. The checker is on, and changes no result.
  *
  * A child of fork may use the library for as long as its parent lives, and gets its own
@@ -159,7 +159,7 @@ typedef struct {
 /* The checker. Some of its rules wait for the next command, so end a test with
  * nmsim_finish: it settles those, prints every finding on standard error if print
  * is set, and gives the number of errors and warnings. If no command reached the
- * chip, that is an error. nmsim_allow silences a rule, or with "all" every rule.
+ * chip, and no C code reset it on the pins, that is an error. nmsim_allow silences a rule, or with "all" every rule.
  *
  * Errors and warnings that the program never asked for, through the last four
  * functions, are printed at nmsim_close or at exit. Such an error makes the exit status 1. */

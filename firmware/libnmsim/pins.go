@@ -12,6 +12,7 @@ import (
 func (h *handle) pins(c call) (int64, error) {
 	levels := bus.Pins(c.first)
 	h.busInUse = h.busInUse || levels&(bus.DS|bus.ResetN|bus.CSN) == bus.DS|bus.ResetN
+	h.wasReset = h.wasReset || !levels.High(bus.ResetN)
 	h.lastLevels = levels
 	h.Pins.Step(levels)
 	return int64(int32(h.Pins.Outputs())), nil
@@ -54,6 +55,7 @@ func (h *handle) pinsUnknown(c call) (int64, error) {
 func (h *handle) pinsPeriod(c call) (int64, error) {
 	const nanosecond, second = 1000, 1_000_000_000_000
 	report := registers.Reporter(h.Checker.Report)
+	h.isTestbench = true
 	h.hasTimeScale = h.hasTimeScale || c.first >= nanosecond
 	if !h.hasTimeScale {
 		report.ReportAs(registers.Note, "clock-too-fast", "G_CLK's speed was not checked: its period is under 1 ns, so the testbench seems to have no time scale")

@@ -29,7 +29,6 @@ func New(t testing.TB, config rig.Config) *rig.Rig {
 		if t.Skipped() {
 			return
 		}
-		r.SPI.Finish()
 		r.FinishProgram()
 		for _, f := range r.Checker.Findings() {
 			if f.Level == registers.Note {

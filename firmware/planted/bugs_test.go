@@ -59,7 +59,7 @@ var bugs = []planted{
 	{bug: "save-counts-in-sr-mode", changes: both, rule: "count-in-sr-mode"},
 	{bug: "restore-without-aif", changes: commands, rule: "record-without-aif"},
 	{bug: "i2c-low-byte-first", changes: both, rule: "bytes-swapped"},
-	{bug: "spi-select-stays-low", changes: both, rule: "spi-length"},
+	{bug: "spi-select-stays-low", changes: both, rule: "spi-joined"},
 	// The same traffic can be meant, so these three fail only a strict run.
 	{bug: "begin-without-forget", changes: both, rule: "chain-full", atMost: reg.Warning},
 	{bug: "fields-swapped", changes: both, rule: "minif-above-maxif", atMost: reg.Warning},

@@ -142,7 +142,7 @@ func (r *Rig) Attach(check *capture.Check) {
 // Finish ends what is under way, and settles the findings that awaited a further
 // command. A run in which nothing reached the chip gets the error nothing-checked.
 func (r *Rig) Finish() {
-	r.SPI.Deselect()
+	r.SPI.Finish()
 	if r.Master != nil {
 		r.Master.Pass(0)
 	}

@@ -67,7 +67,7 @@ module neuromem #(
   end
 
   // A clock may start with a stray edge, so only periods that begin out of reset count.
-  real last_rise = -1, shortest = 1e6;  // shortest is in picoseconds
+  real last_rise = -1, shortest = 2e9;  // shortest is in picoseconds
   always @(posedge G_CLK) begin : time_clock
     real now, period;
     now = $realtime;  // Inside an expression, some versions of Verilator drop its fraction.
