@@ -149,9 +149,9 @@ func TestSavingAndRestoring(t *testing.T) {
 }
 
 func TestStaleByteInASaveIsAWarningOnlyAfterAClearThatMissedIt(t *testing.T) {
-	const clear, save = "write NSR 0x10\nwrite TESTCOMP 0\nwrite NSR 0\n", "write FORGET\nvector 1\nwrite CAT 1\nwrite NSR 0x10\nwrite RESETCHAIN\nread COMP == 1 9"
+	const wipe, save = "write NSR 0x10\nwrite TESTCOMP 0\nwrite NSR 0\n", "write FORGET\nvector 1\nwrite CAT 1\nwrite NSR 0x10\nwrite RESETCHAIN\nread COMP == 1 9"
 	for text, want := range map[string]registers.Level{
-		"vector 9 9\n" + save: registers.Note, "vector 9 9\n" + clear + save: registers.Warning, clear + "vector 9 9\n" + save: registers.Note,
+		"vector 9 9\n" + save: registers.Note, "vector 9 9\n" + wipe + save: registers.Warning, wipe + "vector 9 9\n" + save: registers.Note,
 	} {
 		if findings, _ := check(t, "chip cm1k\n"+text); len(findings) != 1 || findings[0].Level != want {
 			t.Errorf("want a %v, got %+v from\n%s", want, findings, text)

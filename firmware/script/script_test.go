@@ -265,6 +265,26 @@ func TestUpdateLeavesLimitsAndWhatVaries(t *testing.T) {
 	}
 }
 
+func TestSeveralValuesForARegisterThatKeepsTheLast(t *testing.T) {
+	for text, refused := range map[string]bool{
+		"write MAXIF 16,384": true, "write GCR 1 2": true, "write DYN.WIDTH 1,024": true, "write CAT 1,234": true,
+		"write MAXIF 9*3": false, "write NSR 0x10 0": false, "write CAT 1, 234": false, "write CAT 1,23": false,
+	} {
+		r, _ := rig.New(rig.Config{})
+		runner := &script.Runner{Open: func(registers.Part, int) (script.Target, error) { return r.Target(), nil }}
+		if err := runner.Run(strings.NewReader(text)); (err != nil) != refused {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
+	var recorded strings.Builder
+	r, _ := rig.New(rig.Config{Record: &recorded})
+	r.Port.WriteBytes(registers.MINIF, []byte{3, 3, 4})
+	r.Finish()
+	if want := "write MINIF 3*2\nwrite MINIF 4\n"; !strings.HasSuffix(recorded.String(), want) {
+		t.Errorf("recorded %q, want %q", &recorded, want)
+	}
+}
+
 func FuzzScript(f *testing.F) {
 	for _, text := range conformance(f) {
 		f.Add(text[:min(len(text), 600)])

@@ -29,11 +29,12 @@ func left(line []byte, width int, text string) []byte {
 // Command lays its line out by hand, as a trace runs to millions of them.
 func (f *plain) Command(at registers.Place, e *registers.Event) {
 	heading, where := "line", strconv.Itoa(at.Line)
-	if at.Frame > 0 {
+	switch {
+	case at.Frame > 0:
 		heading, where = "frame", strconv.FormatUint(at.Frame, 10)
-	} else if at.Tick > 0 {
+	case at.Tick > 0:
 		heading, where = "tick", strconv.FormatUint(at.Tick-1, 10)
-	} else if at.Line == 0 {
+	case at.Line == 0:
 		heading, where = "µs", strconv.FormatFloat(float64(at.Time)*1e6, 'f', 3, 64)
 	}
 	if !f.tracing {
