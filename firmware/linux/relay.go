@@ -19,6 +19,8 @@ var relayedSignals = ^setOf(unix.SIGKILL, unix.SIGSTOP,
 	unix.SIGCHLD, unix.SIGPIPE, unix.SIGXFSZ, unix.SIGTTIN, unix.SIGTTOU,
 	unix.SIGURG, unix.SIGPROF, 32, 33, 34)
 
+var jobControlSignals = setOf(unix.SIGTSTP, unix.SIGCONT)
+
 // A relay passes on the signals that this process received and the program did
 // not, and suspends this process when job control has stopped the program.
 type relay struct {
@@ -28,6 +30,9 @@ type relay struct {
 	witness   witness
 	// onInterrupt is called for a signal that asks us to end after the program has ended.
 	onInterrupt func()
+
+	// askedToSuspend lasts until SIGCONT, since a program may take its time to tidy up before it stops.
+	askedToSuspend bool
 
 	ended      atomic.Bool
 	stopSignal atomic.Int32 // what the program is stopped by, or 0
@@ -92,7 +97,7 @@ func (r *relay) run() {
 // signal and the witness's do not come at the same instant, so they are compared in batches.
 func (r *relay) settle(batch []unix.Signal) {
 	const batchTime = 10 * time.Millisecond
-	var earlier, all signalSet
+	var earlier signalSet
 	for {
 		time.Sleep(batchTime)
 		witnessed := r.witness.received()
@@ -104,22 +109,23 @@ func (r *relay) settle(batch []unix.Signal) {
 		}
 		for _, s := range withoutCancelled(batch) {
 			r.pass(s, (witnessed | earlier).has(s))
-			all |= setOf(s)
+			if jobControlSignals.has(s) {
+				r.askedToSuspend = s == unix.SIGTSTP
+			}
 		}
 		batch, earlier = nil, witnessed
 	}
 	// SIGSTOP alone may come from a debugger or a test, which will continue only the program and needs us to serve it.
 	by := unix.Signal(r.stopSignal.Load())
-	if by == unix.SIGTSTP || by != 0 && all.has(unix.SIGTSTP) {
+	if by == unix.SIGTSTP || by != 0 && r.askedToSuspend {
 		r.suspend()
 	}
 }
 
 // withoutCancelled keeps only the last of SIGTSTP and SIGCONT, since each discards a pending one of the other.
 func withoutCancelled(batch []unix.Signal) (kept []unix.Signal) {
-	jobControl := setOf(unix.SIGTSTP, unix.SIGCONT)
 	for i, s := range batch {
-		if !jobControl.has(s) || !slices.ContainsFunc(batch[i+1:], jobControl.has) {
+		if !jobControlSignals.has(s) || !slices.ContainsFunc(batch[i+1:], jobControlSignals.has) {
 			kept = append(kept, s)
 		}
 	}

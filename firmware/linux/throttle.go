@@ -55,7 +55,7 @@ func (t *tracee) stoppedForTimer(signal unix.Signal) bool {
 // expireHold stops a thread that computes or sleeps with a signal held, since only a stopped thread can be released.
 func (s *supervisor) expireHold(thread task) {
 	if t := s.tracees[thread]; t != nil && t.holding {
-		_ = ptrace(unix.PTRACE_INTERRUPT, thread, 0, 0)
+		_ = ptrace(unix.PTRACE_INTERRUPT, thread, 0)
 	}
 }
 

@@ -55,8 +55,8 @@ func newTracer() tracer {
 	}
 }
 
-func ptrace(request int, t task, address, data uintptr) error {
-	if _, _, errno := unix.Syscall6(unix.SYS_PTRACE, uintptr(request), uintptr(t), address, data, 0, 0); errno != 0 {
+func ptrace(request int, t task, data uintptr) error {
+	if _, _, errno := unix.Syscall6(unix.SYS_PTRACE, uintptr(request), uintptr(t), 0, data, 0, 0); errno != 0 {
 		return errno
 	}
 	return nil
@@ -80,7 +80,7 @@ func (tr *tracer) attach(caller task) *tracedProcess {
 		return nil
 	}
 	seize := func(thread task) bool {
-		if tr.tracees[thread] != nil || ptrace(unix.PTRACE_SEIZE, thread, 0, options) != nil {
+		if tr.tracees[thread] != nil || ptrace(unix.PTRACE_SEIZE, thread, options) != nil {
 			return false
 		}
 		tr.add(thread, pid)
@@ -144,7 +144,7 @@ func (s *supervisor) yieldToDebugger(c *call) (int, error) {
 		t = s.adopt(target)
 	}
 	t.yielding = true
-	if ptrace(unix.PTRACE_INTERRUPT, target, 0, 0) != nil {
+	if ptrace(unix.PTRACE_INTERRUPT, target, 0) != nil {
 		return 0, errNotOurs
 	}
 	if target == c.thread {
@@ -203,17 +203,17 @@ func (s *supervisor) resume(t *tracee, deliver unix.Signal, jobStopped bool) {
 	needed := !t.yielding && (t.process.interruptible || t.process.watched)
 	if t.yielding && t.atExit != nil {
 		// The call may block, and the debugger is waiting.
-		_ = ptrace(unix.PTRACE_INTERRUPT, t.id, 0, 0)
+		_ = ptrace(unix.PTRACE_INTERRUPT, t.id, 0)
 	}
 	switch {
 	case !needed && !insideCall:
-		_ = ptrace(unix.PTRACE_DETACH, t.id, 0, uintptr(deliver))
+		_ = ptrace(unix.PTRACE_DETACH, t.id, uintptr(deliver))
 		s.forget(t.id)
 	case jobStopped:
-		_ = ptrace(unix.PTRACE_LISTEN, t.id, 0, 0)
+		_ = ptrace(unix.PTRACE_LISTEN, t.id, 0)
 	case insideCall || t.process.watched:
-		_ = ptrace(unix.PTRACE_SYSCALL, t.id, 0, uintptr(deliver))
+		_ = ptrace(unix.PTRACE_SYSCALL, t.id, uintptr(deliver))
 	default:
-		_ = ptrace(unix.PTRACE_CONT, t.id, 0, uintptr(deliver))
+		_ = ptrace(unix.PTRACE_CONT, t.id, uintptr(deliver))
 	}
 }

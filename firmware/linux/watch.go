@@ -23,7 +23,7 @@ func (s *supervisor) watch(caller task) {
 	process.watched = true
 	for _, t := range s.tracees {
 		if t.process == process {
-			_ = ptrace(unix.PTRACE_INTERRUPT, t.id, 0, 0)
+			_ = ptrace(unix.PTRACE_INTERRUPT, t.id, 0)
 		}
 	}
 }
