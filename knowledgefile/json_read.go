@@ -10,10 +10,7 @@ import (
 	"reflect"
 	"slices"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/nmsim/nmsim/knowledgefile/textfile"
 	"github.com/nmsim/nmsim/registers"
 )
 
@@ -37,7 +34,7 @@ type jsonNeuron struct {
 type jsonMemory [registers.MaxLength]byte
 
 func readJSON(s *source, k *Knowledge) error {
-	d := newStrictDecoder(transform.NewReader(s, transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator)))
+	d := newStrictDecoder(textfile.NewStrictReader(s.Reader))
 	file := jsonFile{jsonHead: jsonHead{jsonFormat, firstVersion, &k.Description}}
 	keys, err := file.decodeMembers(d)
 	if _, malformed := errors.AsType[*json.SyntaxError](err); malformed {
@@ -46,7 +43,7 @@ func readJSON(s *source, k *Knowledge) error {
 	switch {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("the file is cut off")
-	case errors.Is(err, encoding.ErrInvalidUTF8):
+	case errors.Is(err, textfile.ErrNotUTF8):
 		return errors.New("the text is not UTF-8; save it as that")
 	case err != nil:
 		return err

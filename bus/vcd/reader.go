@@ -1,11 +1,9 @@
 package vcd
 
 import (
-	"bufio"
 	"io"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/nmsim/nmsim/knowledgefile/textfile"
 )
 
 // A Sample is the bound signals at one time, after all its changes. A bit is in at most one of the sets.
@@ -34,7 +32,7 @@ type binding struct {
 // NewReader reads the header.
 func NewReader(source io.Reader) (*Reader, error) {
 	r := &Reader{long: map[string][]binding{}}
-	r.source = transform.NewReader(bufio.NewReaderSize(source, 1<<16), unicode.BOMOverride(transform.Nop))
+	r.source = textfile.NewReader(source)
 	return r, r.read(&r.scanner)
 }
 

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/nmsim/nmsim/knowledgefile/textfile"
 )
 
 // A longer body is kept as text in a temporary file, and read again each time round.
@@ -112,7 +114,7 @@ func (l *level) replay(r *Runner, number int) error {
 	defer inner.discard()
 	return eachLine(l.spool.file, func(line []byte) error {
 		number++
-		if err := r.parse(number, withoutEnding(line)); err != nil {
+		if err := r.parse(number, textfile.TrimEnding(line)); err != nil {
 			return err
 		}
 		return inner.take(r, &r.parser.statement)

@@ -2,13 +2,10 @@ package script
 
 import (
 	"bufio"
-	"bytes"
 	"io"
 	"slices"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/nmsim/nmsim/knowledgefile/textfile"
 )
 
 // Edits are the changes that make a script expect what it got.
@@ -72,16 +69,16 @@ func correct(line []byte, corrections []correction) []byte {
 // Apply copies the script that was run, with its edits and no other change, and shows each changed line.
 func (e *Edits) Apply(to io.Writer, from io.Reader, show func(line int, before, after string)) error {
 	source := bufio.NewReader(from)
-	encoded := transform.NewWriter(to, encodingOf(source).NewEncoder())
+	encoded := textfile.NewWriter(to, source)
 	number := 0
-	err := eachLine(decode(source), func(line []byte) error {
+	err := eachLine(textfile.NewReader(source), func(line []byte) error {
 		number++
 		if corrections := e.lines[number]; corrections != nil {
 			if corrections[len(corrections)-1].to > len(line) {
 				return io.ErrUnexpectedEOF
 			}
 			mended := correct(line, corrections)
-			show(number, shorten(withoutEnding(line), 100), shorten(withoutEnding(mended), 100))
+			show(number, shorten(textfile.TrimEnding(line), 100), shorten(textfile.TrimEnding(mended), 100))
 			line = mended
 		}
 		_, err := encoded.Write(line)
@@ -91,19 +88,4 @@ func (e *Edits) Apply(to io.Writer, from io.Reader, show func(line int, before, 
 		return err
 	}
 	return encoded.Close()
-}
-
-// encodingOf gives the encoding that puts back the mark that decode takes off.
-func encodingOf(source *bufio.Reader) encoding.Encoding {
-	start, _ := source.Peek(3)
-	for mark, marked := range map[string]encoding.Encoding{
-		"\xEF\xBB\xBF": unicode.UTF8BOM,
-		"\xFF\xFE":     unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
-		"\xFE\xFF":     unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
-	} {
-		if bytes.HasPrefix(start, []byte(mark)) {
-			return marked
-		}
-	}
-	return encoding.Nop
 }

@@ -9,9 +9,7 @@ import (
 	"regexp"
 	"sync"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/nmsim/nmsim/knowledgefile/textfile"
 )
 
 const maxLine = 1 << 20
@@ -24,34 +22,22 @@ type lines struct {
 }
 
 func newLines(r io.Reader) *lines {
-	text := transform.NewReader(r, transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator))
-	l := &lines{scanner: bufio.NewScanner(text)}
+	l := &lines{scanner: bufio.NewScanner(textfile.NewStrictReader(r))}
 	l.scanner.Buffer(make([]byte, 1<<16), maxLine)
 	l.scanner.Split(splitLines)
 	return l
 }
 
-// splitLines ends a line at LF, CRLF or a lone CR.
+// splitLines returns each line without its ending. It refuses a NUL byte even before its line has ended.
 func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	for end, b := range data {
-		switch {
-		case b > '\r':
-		case b == '\n':
-			return end + 1, data[:end], nil
-		case b == '\r' && end+1 == len(data) && !atEOF:
-			return 0, nil, nil
-		case b == '\r' && end+1 < len(data) && data[end+1] == '\n':
-			return end + 2, data[:end], nil
-		case b == '\r':
-			return end + 1, data[:end], nil
-		case b == 0:
-			return 0, nil, errBinary
-		}
+	advance, line, err = textfile.ScanLines(data, atEOF)
+	if advance > 0 {
+		data = line
 	}
-	if atEOF && len(data) > 0 {
-		return len(data), data, nil
+	if bytes.IndexByte(data, 0) >= 0 {
+		return 0, nil, errBinary
 	}
-	return 0, nil, nil
+	return advance, textfile.TrimEnding(line), err
 }
 
 var (
@@ -78,7 +64,7 @@ func explainText(err error) error {
 	switch {
 	case errors.Is(err, errBinary):
 		return errors.New(`it holds a NUL byte, so it is not text; save it as "CSV UTF-8"`)
-	case errors.Is(err, encoding.ErrInvalidUTF8):
+	case errors.Is(err, textfile.ErrNotUTF8):
 		return errors.New(`it is not UTF-8 text; save it as "CSV UTF-8"`)
 	case errors.Is(err, bufio.ErrTooLong):
 		return fmt.Errorf("it has a line of more than %d MiB", maxLine>>20)

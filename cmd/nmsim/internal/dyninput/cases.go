@@ -13,8 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/nmsim/nmsim/knowledgefile/textfile"
 )
 
 // maxFileBytes is far above a case of 1024 prototypes of 256 values, or a photograph.
@@ -22,14 +21,14 @@ const maxFileBytes = 256 << 20
 
 // readAll reads a file through a transformer. It makes room at once if the file's
 // size is known, since a buffer that grows takes that memory twice.
-func readAll(r io.Reader, through transform.Transformer) ([]byte, error) {
+func readAll(r io.Reader, decoded io.Reader) ([]byte, error) {
 	var data bytes.Buffer
 	if file, ok := r.(fs.File); ok {
 		if info, err := file.Stat(); err == nil {
 			data.Grow(int(min(info.Size(), maxFileBytes)) + 2*bytes.MinRead)
 		}
 	}
-	_, err := data.ReadFrom(io.LimitReader(transform.NewReader(r, through), maxFileBytes+1))
+	_, err := data.ReadFrom(io.LimitReader(decoded, maxFileBytes+1))
 	if data.Len() > maxFileBytes {
 		return nil, fmt.Errorf("it is over the limit of %d MiB", maxFileBytes>>20)
 	}
@@ -48,7 +47,7 @@ type Case struct {
 // file is JSON, and then gives the cases one at a time, each with what is wrong
 // with it. It ignores other fields, so a file of solved cases will do.
 func ReadCases(r io.Reader) (iter.Seq2[Case, error], error) {
-	text, err := readAll(r, unicode.BOMOverride(transform.Nop))
+	text, err := readAll(r, textfile.NewReader(r))
 	if err != nil {
 		return nil, err
 	}

@@ -9,8 +9,6 @@ import (
 	_ "image/jpeg" // for image.Decode
 	_ "image/png"
 	"io"
-
-	"golang.org/x/text/transform"
 )
 
 // The largest image: above a camera's, and small enough to refuse a bad header at once.
@@ -21,7 +19,7 @@ const (
 
 // ReadImage reads a PNG or JPEG file as grey levels, on white where it is transparent.
 func ReadImage(r io.Reader) (*image.Gray, error) {
-	data, err := readAll(r, transform.Nop)
+	data, err := readAll(r, r)
 	if err != nil {
 		return nil, err
 	}
