@@ -18,81 +18,136 @@ linters:
     # A package imports only from the floors below its own; docs/architecture.md draws them.
     depguard:
       rules:
-        floor-0:
+        data:
           list-mode: lax
-          files: ["**/registers/*.go", "**/knowledgefile/atomicfile/*.go", "!$test"]
+          files: ["**/registers/phrase/*.go", "**/knowledgefile/atomicfile/*.go", "**/knowledgefile/textfile/*.go", "!$test"]
           deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
-        floor-1-neuron:
+        registers:
+          list-mode: lax
+          files: ["**/registers/*.go", "!$test"]
+          deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
+          allow:
+            - github.com/nmsim/nmsim/registers/phrase
+        neuron:
           list-mode: lax
           files: ["**/neuron/**", "!$test"]
           deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
           allow:
-            - github.com/nmsim/nmsim/registers
+            - github.com/nmsim/nmsim/registers$
             - github.com/nmsim/nmsim/neuron/internal
-        floor-1-dynclass:
+        dynclass:
           list-mode: lax
           files: ["**/dynclass/**", "!$test"]
           deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
           allow:
             - github.com/nmsim/nmsim/dynclass
-        floor-2:
+            - github.com/nmsim/nmsim/registers/phrase
+            - github.com/nmsim/nmsim/knowledgefile/textfile
+        dyn:
           list-mode: lax
-          files: ["**/chip/*.go", "**/bus/*.go", "**/knowledgefile/*.go", "!$test"]
+          files: ["**/chip/coprocessor/dyn/*.go", "!$test"]
+          deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
+          allow:
+            - github.com/nmsim/nmsim/registers$
+        chip:
+          list-mode: lax
+          files: ["**/chip/*.go", "!$test"]
+          deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
+          allow:
+            - github.com/nmsim/nmsim/registers$
+            - github.com/nmsim/nmsim/neuron$
+        bus:
+          list-mode: lax
+          files: ["**/bus/*.go", "!$test"]
+          deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
+          allow:
+            - github.com/nmsim/nmsim/registers
+            - github.com/nmsim/nmsim/chip/coprocessor/dyn
+        knowledgefile:
+          list-mode: lax
+          files: ["**/knowledgefile/*.go", "!$test"]
           deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
           allow:
             - github.com/nmsim/nmsim/registers
             - github.com/nmsim/nmsim/knowledgefile/atomicfile
-            - github.com/nmsim/nmsim/neuron
-        floor-3:
+            - github.com/nmsim/nmsim/knowledgefile/textfile
+        coprocessor:
           list-mode: lax
-          files: ["**/bus/*/*.go", "**/chip/coprocessor/*.go", "!$test"]
+          files: ["**/chip/coprocessor/*.go", "!$test"]
+          deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
+          allow:
+            - github.com/nmsim/nmsim/registers$
+            - github.com/nmsim/nmsim/dynclass$
+            - github.com/nmsim/nmsim/chip$
+            - github.com/nmsim/nmsim/chip/coprocessor/dyn
+        buses:
+          list-mode: lax
+          files: ["**/bus/parallel/*.go", "**/bus/spi/*.go", "**/bus/i2c/*.go", "**/bus/vcd/*.go", "!$test"]
           deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
           allow:
             - github.com/nmsim/nmsim/registers
-            - github.com/nmsim/nmsim/dynclass
             - github.com/nmsim/nmsim/chip$
             - github.com/nmsim/nmsim/bus$
-        floor-4:
+            - github.com/nmsim/nmsim/knowledgefile/textfile
+        capture:
           list-mode: lax
-          files: ["**/firmware/*.go", "**/firmware/script/*.go", "**/firmware/checker/*.go", "**/firmware/capture/*.go", "!$test"]
+          files: ["**/bus/capture/*.go", "!$test"]
           deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
           allow:
             - github.com/nmsim/nmsim/registers
             - github.com/nmsim/nmsim/chip$
-            - github.com/nmsim/nmsim/bus
+            - github.com/nmsim/nmsim/bus$
+            - github.com/nmsim/nmsim/bus/parallel
+            - github.com/nmsim/nmsim/bus/vcd
+        driver:
+          list-mode: lax
+          files: ["**/firmware/*.go", "**/firmware/checker/*.go", "!$test"]
+          deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
+          allow:
+            - github.com/nmsim/nmsim/registers
+            - github.com/nmsim/nmsim/bus$
+            - github.com/nmsim/nmsim/chip/coprocessor/dyn
             - github.com/nmsim/nmsim/knowledgefile
-        floor-5:
+        dataset:
+          list-mode: lax
+          files: ["**/knowledgefile/dataset/*.go", "!$test"]
+          deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
+          allow:
+            - github.com/nmsim/nmsim/registers
+            - github.com/nmsim/nmsim/knowledgefile
+        script:
+          list-mode: lax
+          files: ["**/firmware/script/*.go", "!$test"]
+          deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
+          allow:
+            - github.com/nmsim/nmsim/registers
+            - github.com/nmsim/nmsim/bus$
+            - github.com/nmsim/nmsim/firmware/checker
+            - github.com/nmsim/nmsim/knowledgefile/textfile
+        rig:
           list-mode: lax
           files: ["**/firmware/rig/*.go", "!$test"]
           deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
           allow:
             - github.com/nmsim/nmsim/registers
-            - github.com/nmsim/nmsim/neuron
+            - github.com/nmsim/nmsim/neuron$
             - github.com/nmsim/nmsim/chip
             - github.com/nmsim/nmsim/bus
-            - github.com/nmsim/nmsim/knowledgefile
+            - github.com/nmsim/nmsim/knowledgefile$
             - github.com/nmsim/nmsim/firmware$
             - github.com/nmsim/nmsim/firmware/script
-            - github.com/nmsim/nmsim/firmware/capture
             - github.com/nmsim/nmsim/firmware/checker
-        floor-6:
+        hosts:
           list-mode: lax
-          files: ["**/firmware/remote/*.go", "**/firmware/linux/*.go", "**/firmware/nmtest/*.go", "!$test"]
+          files: ["**/firmware/host/**", "**/firmware/nmtest/*.go", "**/firmware/libnmsim/*.go", "!$test"]
           deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
           allow:
             - github.com/nmsim/nmsim/registers
             - github.com/nmsim/nmsim/bus
+            - github.com/nmsim/nmsim/knowledgefile$
             - github.com/nmsim/nmsim/firmware/checker
             - github.com/nmsim/nmsim/firmware/rig
-        floor-7:
-          list-mode: lax
-          files: ["**/firmware/arduino/*.go", "!$test"]
-          deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
-          allow:
-            - github.com/nmsim/nmsim/registers
-            - github.com/nmsim/nmsim/bus
-            - github.com/nmsim/nmsim/firmware/rig
-            - github.com/nmsim/nmsim/firmware/remote
+            - github.com/nmsim/nmsim/firmware/host/socket
     errcheck:
       # Printing goes through buffered writers, whose error is taken at the flush.
       exclude-functions:

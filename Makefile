@@ -1,7 +1,8 @@
 GO      ?= go
 PREFIX  ?= $(HOME)/.local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
-LDFLAGS := -s -w -X main.version=$(VERSION)
+# The symbol table stays: exec finds there which signals were ignored before Go's runtime started.
+LDFLAGS := -w -X main.version=$(VERSION)
 LINTER  := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 PYTHON  ?= python3
 LIB     ?= build
@@ -27,7 +28,7 @@ lint:
 
 lint-python:
 	$(PYTHON) -m flake8 --max-line-length 120 $$(git ls-files '*.py')
-	$(PYTHON) -m mypy --strict --cache-dir=/dev/null firmware/linux/python/RPi docs/examples
+	$(PYTHON) -m mypy --strict --cache-dir=/dev/null firmware/host/linux/python/RPi docs/examples
 
 bench: build
 	bin/nmsim bench --large --time 1s

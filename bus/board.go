@@ -1,6 +1,9 @@
 package bus
 
-import "github.com/nmsim/nmsim/registers"
+import (
+	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
+)
 
 // A Board is a chip with a serial link to its host.
 type Board struct {
@@ -26,5 +29,5 @@ func Boards() []Board { return []Board{NeuroShield, NeuroStamp, BrainCard, CM1KI
 
 // BoardNamed finds a board by name, in any letter case.
 func BoardNamed(name string) (Board, error) {
-	return registers.Choose("board", name, Boards(), func(b Board) string { return b.Name })
+	return phrase.Choose("board", name, Boards(), func(b Board) string { return b.Name })
 }

@@ -11,6 +11,7 @@ type Chip struct {
 	config
 	state
 	clock, commands uint64
+	queued          []byte // components
 
 	// OnReset, if set, is called at each reset, for a module that shares G_RESET_.
 	OnReset func()
@@ -76,6 +77,7 @@ func (c *config) afterReset() state {
 
 // Clone copies the chip and its clock, to fork a test. Observers stay with the original.
 func (c *Chip) Clone() *Chip {
+	c.drain()
 	twin := &Chip{config: c.config, state: c.state, clock: c.clock, commands: c.commands}
 	twin.chain = c.chain.Clone()
 	return twin
@@ -102,7 +104,10 @@ func (c *Chip) Frequency() registers.Frequency { return c.frequency }
 func (c *Chip) Kernel() neuron.Kernel { return c.kernel }
 
 // Status is the ID and UNC lines.
-func (c *Chip) Status() registers.Status { return c.chain.Status() }
+func (c *Chip) Status() registers.Status {
+	c.drain()
+	return c.chain.Status()
+}
 
 // Committed counts the committed neurons, which are the first in the chain.
 func (c *Chip) Committed() int { return c.chain.Committed() }
@@ -128,6 +133,7 @@ func (c *Chip) Neuron(id int) (registers.Neuron, bool) {
 	if id < 1 || id > c.Size() {
 		return registers.Neuron{}, false
 	}
+	c.drain()
 	return c.chain.Look(id - 1), true
 }
 

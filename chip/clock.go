@@ -23,13 +23,20 @@ const (
 const clockLimit = 1 << 63
 
 // Clock counts the clocks so far: those for which RDY was low, and idle ones.
-func (c *Chip) Clock() uint64 { return c.clock }
+func (c *Chip) Clock() uint64 {
+	c.drain()
+	return c.clock
+}
 
 // Commands counts the reads and writes so far.
-func (c *Chip) Commands() uint64 { return c.commands }
+func (c *Chip) Commands() uint64 {
+	c.drain()
+	return c.commands
+}
 
 // Idle lets clocks pass.
 func (c *Chip) Idle(clocks uint64) {
+	c.drain()
 	c.clock += min(clocks, clockLimit-min(c.clock, clockLimit))
 }
 
@@ -40,7 +47,7 @@ func (c *Chip) ZeroCounts() { c.clock, c.commands = 0, 0 }
 func (c *Chip) Reset() {
 	e := c.begin(registers.Reset, 0)
 	e.Clocks = ResetPulseClocks + ResetClearClocks
-	e.Assumed = when(c.part != registers.CM1K, registers.ResetLength)
+	e.Assumed = when(!c.part.ResetIsTimed, registers.ResetLength)
 	c.state = c.afterReset()
 	c.finish(0, 0)
 	if c.OnReset != nil {

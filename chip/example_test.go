@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -38,7 +39,9 @@ func ExampleChip_Clone() {
 
 func ExampleChip_Observe() {
 	c, _ := chip.New(registers.NM500, 1)
-	c.Observe(func(e *registers.Event) { fmt.Println(e.Clock, e.Op, e.Address.Name(e.Op), e.Commands(), e.Clocks) })
+	c.Observe(func(e *registers.Event) {
+		fmt.Println(e.Clock, e.Op, bus.Name(e.Address, e.Op), e.Commands(), e.Clocks)
+	})
 	c.Broadcast([]byte{1, 2, 3, 4})
 	c.Write(registers.CAT, 7)
 	// Output:

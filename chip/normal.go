@@ -22,7 +22,7 @@ func (c *Chip) writeNormal(e *registers.Event, value uint16) {
 	case registers.GCR:
 		c.chain.SetGCR(uint8(value))
 	case registers.TESTCOMP:
-		e.Assumed |= c.restsOn.index | when(c.part != registers.NM500, registers.TestcompInNormal)
+		e.Assumed |= c.restsOn.index | when(c.part.TestcompMode != 0, registers.TestcompInNormal)
 		if !c.denied.Has(e.Assumed & registers.TestcompInNormal) {
 			c.chain.StoreInCommitted(byte(value))
 		}
@@ -63,7 +63,7 @@ func (c *Chip) readNormal(e *registers.Event) uint16 {
 		}
 		e.Facts |= registers.ChainFull
 	case registers.NCR:
-		if c.part == registers.Curie {
+		if c.part.NCRInSROnly {
 			break
 		}
 		if !c.chain.Full() {

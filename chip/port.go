@@ -18,7 +18,7 @@ func (c *Chip) Read(a registers.Address) uint16 { return c.Do(registers.Read, a,
 
 // Write writes a register. One that cannot be written in this mode is left alone.
 func (c *Chip) Write(a registers.Address, value uint16) {
-	if a == registers.COMP && c.observers == nil && c.mode&registers.ModeSR == 0 {
+	if a == registers.COMP && c.observers == nil && c.mode&registers.ModeSR == 0 && len(c.queued) == 0 {
 		// Nearly every command is this one, and with no observer it needs no event.
 		c.clock++
 		c.commands++
@@ -26,6 +26,22 @@ func (c *Chip) Write(a registers.Address, value uint16) {
 		return
 	}
 	c.Do(registers.Write, a, value)
+}
+
+// Queue is Write COMP for a caller that gets components one at a time, as the pins do. A
+// run of them takes effect as one burst, which is twice as fast, before anything can see the chip.
+func (c *Chip) Queue(component byte) {
+	if len(c.queued) == registers.MaxLength {
+		c.drain()
+	}
+	c.queued = append(c.queued, component)
+}
+
+func (c *Chip) drain() {
+	if queued := c.queued; len(queued) > 0 {
+		c.queued = queued[:0]
+		c.WriteBytes(registers.COMP, queued)
+	}
 }
 
 // Do is Read or Write, and gives the whole event, which is valid until the next command.
@@ -112,6 +128,7 @@ func (c *Chip) setMode(nsr uint8) {
 }
 
 func (c *Chip) begin(op registers.Op, a registers.Address) *registers.Event {
+	c.drain()
 	e := &c.event
 	e.Op, e.Address, e.Facts, e.Assumed, e.Bus = op, a, 0, 0, registers.Undriven
 	e.Clock, e.Clocks = c.clock, decodeClocks

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/neuron"
 	. "github.com/nmsim/nmsim/registers" //nolint:revive // commands read like the datasheet
@@ -41,7 +42,7 @@ func (d *duel) compare(op Op, a Address, got, want uint16) {
 	d.t.Helper()
 	if got != want || d.fast.Clock() != d.slow.clock || d.fast.Status() != d.slow.status {
 		d.t.Fatalf("%v %s: got %d at clock %d, %v; want %d at clock %d, %v",
-			op, a.Name(op), got, d.fast.Clock(), d.fast.Status(), want, d.slow.clock, d.slow.status)
+			op, bus.Name(a, op), got, d.fast.Clock(), d.fast.Status(), want, d.slow.clock, d.slow.status)
 	}
 	if !d.observed {
 		return
@@ -51,10 +52,10 @@ func (d *duel) compare(op Op, a Address, got, want uint16) {
 		compared |= FlagOrdersAnswers | SkippedTies
 	}
 	if got, want := d.last.Assumed&compared, d.slow.assumed&compared; got != want {
-		d.t.Fatalf("%v %s: assumed %q, want %q", op, a.Name(op), got, want)
+		d.t.Fatalf("%v %s: assumed %q, want %q", op, bus.Name(a, op), got, want)
 	}
 	if facts := d.last.Facts &^ Searched; facts != d.slow.facts || facts.Has(MixedPending) && d.last.Nearest != d.slow.nearest {
-		d.t.Fatalf("%v %s: facts %010b, nearest %d; want %010b, %d", op, a.Name(op), facts, d.last.Nearest, d.slow.facts, d.slow.nearest)
+		d.t.Fatalf("%v %s: facts %010b, nearest %d; want %010b, %d", op, bus.Name(a, op), facts, d.last.Nearest, d.slow.facts, d.slow.nearest)
 	}
 }
 
@@ -85,7 +86,7 @@ func (d *duel) readBytes(a Address, count int) {
 	var facts Facts
 	for i, b := range got {
 		if want := byte(d.slow.read(a)); b != want {
-			d.t.Fatalf("byte %d of a burst on %s is %d, want %d", i, a.Name(Read), b, want)
+			d.t.Fatalf("byte %d of a burst on %s is %d, want %d", i, bus.Name(a, Read), b, want)
 		}
 		facts |= d.slow.facts
 	}

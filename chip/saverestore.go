@@ -74,7 +74,7 @@ func (c *Chip) setEveryCAT(e *registers.Event, value uint16) {
 
 func (c *Chip) storeInAll(e *registers.Event, components []byte) {
 	c.markComponents(e, len(components))
-	e.Assumed |= when(c.part == registers.NM500, registers.TestcompInSR)
+	e.Assumed |= when(c.part.TestcompMode != registers.ModeSR, registers.TestcompInSR)
 	if !c.denied.Has(e.Assumed & registers.TestcompInSR) {
 		c.chain.StoreInAll(components)
 	}

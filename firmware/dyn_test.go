@@ -7,6 +7,7 @@ import (
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/chip/coprocessor"
+	"github.com/nmsim/nmsim/chip/coprocessor/dyn"
 	"github.com/nmsim/nmsim/firmware"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -14,7 +15,7 @@ import (
 func benchWithCoprocessor(t *testing.T) (*firmware.Driver, registers.Port) {
 	t.Helper()
 	_, c := bench(t, registers.NM500, 1)
-	port := &bus.Router{Chip: c, Coprocessor: coprocessor.New(c, c.Clock)}
+	port := bus.NewMap(c).With(dyn.Module, coprocessor.New(c, c.Clock))
 	d, err := firmware.New(port, registers.NM500)
 	check(t, err)
 	return d, port
@@ -23,7 +24,7 @@ func benchWithCoprocessor(t *testing.T) (*firmware.Driver, registers.Port) {
 func TestRecall(t *testing.T) {
 	d, _ := benchWithCoprocessor(t)
 	out := four(1)
-	if r, err := d.Recall(out); err != nil || r != (firmware.Recall{Status: registers.DynDone | registers.DynNothing}) || !bytes.Equal(out, four(1)) {
+	if r, err := d.Recall(out); err != nil || r != (firmware.Recall{Status: dyn.Done | dyn.Nothing}) || !bytes.Equal(out, four(1)) {
 		t.Errorf("with no neuron: got %+v, %v, %v", r, out, err)
 	}
 	learn(t, d, four(10), 55, true)
@@ -31,18 +32,18 @@ func TestRecall(t *testing.T) {
 	_, err := d.Broadcast([]byte{150, 90, 220, 170})
 	check(t, err)
 	r, err := d.Recall(out)
-	if want := (firmware.Recall{Status: registers.DynDone, NID: 2, Category: 33, Clocks: 32}); err != nil || r != want || !r.Sure() || !bytes.Equal(out, four(200)) {
+	if want := (firmware.Recall{Status: dyn.Done, NID: 2, Category: 33, Clocks: 32}); err != nil || r != want || !r.Sure() || !bytes.Equal(out, four(200)) {
 		t.Errorf("got %+v, %v, %v; want %+v", r, out, err, want)
 	}
 	check(t, d.SetDynTimeout(5))
-	if r, err := d.Recall(nil); err != nil || r.Sure() || !r.Status.Has(registers.DynTimedOut) || r.Clocks != 5 {
+	if r, err := d.Recall(nil); err != nil || r.Sure() || !r.Status.Has(dyn.TimedOut) || r.Clocks != 5 {
 		t.Errorf("cut off: got %+v, %v", r, err)
 	}
 }
 
 func TestDynSettings(t *testing.T) {
 	d, port := benchWithCoprocessor(t)
-	for _, err := range []error{d.SetDynWidth(0.8), d.SetDynTimeConstant(3), d.SetDynGain(9), d.SetDynMultiplier(registers.DynTable1), d.SetDynMode(true, false)} {
+	for _, err := range []error{d.SetDynWidth(0.8), d.SetDynTimeConstant(3), d.SetDynGain(9), d.SetDynMultiplier(dyn.Table1), d.SetDynMode(true, false)} {
 		check(t, err)
 	}
 	for i, err := range []error{d.SetDynWidth(0), d.SetDynWidth(-1), d.SetDynWidth(64), d.SetDynTimeConstant(0), d.SetDynGain(101), d.SetDynMultiplier(3)} {
@@ -51,10 +52,10 @@ func TestDynSettings(t *testing.T) {
 		}
 	}
 	for a, want := range map[registers.Address]uint16{
-		registers.DynWidth: 819, registers.DynTau: 3, registers.DynLogK: 9, registers.DynMultiplier: 1, registers.DynMode: 2,
+		dyn.WIDTH: 819, dyn.TAU: 3, dyn.LOGK: 9, dyn.MULT: 1, dyn.MODE: 2,
 	} {
 		if got := port.Read(a); got != want {
-			t.Errorf("%s = %d, want %d", a.Name(registers.Read), got, want)
+			t.Errorf("%s = %d, want %d", bus.Name(a, registers.Read), got, want)
 		}
 	}
 }
@@ -73,7 +74,7 @@ func TestRecallErrors(t *testing.T) {
 	d, port := benchWithCoprocessor(t)
 	_, err = d.AwaitRecall(nil)
 	fails(err, "it is idle")
-	port.Write(registers.DynWidth, 0)
+	port.Write(dyn.WIDTH, 0)
 	_, err = d.Recall(nil)
 	fails(err, "out of range")
 }

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 // A strictDecoder fills Go values from JSON. Unlike encoding/json it keeps a key's
@@ -200,7 +200,7 @@ func (d *strictDecoder) field(v reflect.Value, key string) error {
 	f := d.fieldsOf(v.Type())
 	i := slices.Index(f.names, key)
 	if i < 0 {
-		return registers.UnknownName("field", key, f.names)
+		return phrase.UnknownName("field", key, f.names)
 	}
 	return d.value(key, v.FieldByIndex(f.indexes[i]))
 }

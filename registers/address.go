@@ -1,7 +1,5 @@
 package registers
 
-import "fmt"
-
 // An Address names a register within a module. The chip's own addresses are
 // the datasheet's plain numbers; [At] makes the others.
 type Address uint16
@@ -32,12 +30,11 @@ const (
 // A Module is a block of registers on a board, numbered as on its SPI bridge.
 type Module uint8
 
-// The modules of a board.
+// The modules of the makers' boards.
 const (
-	ModuleChip        Module = 1
-	ModuleFPGA        Module = 2
-	ModuleLEDs        Module = 3
-	ModuleCoprocessor Module = 4
+	ModuleChip Module = 1
+	ModuleFPGA Module = 2
+	ModuleLEDs Module = 3
 )
 
 // At gives the address of a module's register.
@@ -51,17 +48,6 @@ func (a Address) Module() Module { return Module(a>>8) ^ ModuleChip }
 
 // Offset gives a's number within its module.
 func (a Address) Offset() uint8 { return uint8(a) }
-
-// Name gives the table's name for a when accessed as op, or its number if it has none.
-func (a Address) Name(op Op) string {
-	if r := Find(a, op); r != nil {
-		return r.Name
-	}
-	if a.Module() == ModuleChip {
-		return fmt.Sprintf("0x%02X", a.Offset())
-	}
-	return fmt.Sprintf("module %d register 0x%02X", a.Module(), a.Offset())
-}
 
 // Fields of the registers, and their values after reset.
 const (

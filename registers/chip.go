@@ -7,9 +7,9 @@ var (
 	byteFields    = []Field{{"7:0", "component"}}
 )
 
-var chipTable = []Register{
+var chipTable = Table{
 	{
-		Name: "NCR", Address: NCR, Normal: Read, SR: readWrite, AfterReset: "1",
+		Name: "NCR", Address: NCR, Normal: Read, SR: readWrite, AfterReset: "1", KeepsLastWrite: true,
 		Summary: "A neuron's context and norm",
 		Fields:  contextFields,
 		Rules: []Rule{
@@ -49,7 +49,7 @@ var chipTable = []Register{
 		},
 	},
 	{
-		Name: "INDEXCOMP", Address: INDEXCOMP, Normal: Write, SR: Write, AfterReset: "0",
+		Name: "INDEXCOMP", Address: INDEXCOMP, Normal: Write, SR: Write, AfterReset: "0", KeepsLastWrite: true,
 		Summary: "The index of the next component",
 		Rules: []Rule{
 			{"It sets the index, modulo the neuron's length, and leaves the distances: a vector may skip components.", "D C13"},
@@ -91,12 +91,12 @@ var chipTable = []Register{
 		},
 	},
 	{
-		Name: "AIF", Address: AIF, SR: readWrite, AfterReset: "0x4000",
+		Name: "AIF", Address: AIF, SR: readWrite, AfterReset: "0x4000", KeepsLastWrite: true,
 		Summary: "A neuron's active influence field",
 		Rules:   []Rule{{"It is the pointed neuron's, and holds 16 bits.", "D N6"}},
 	},
 	{
-		Name: "MINIF", Address: MINIF, Normal: readWrite, SR: readWrite, AfterReset: "2",
+		Name: "MINIF", Address: MINIF, Normal: readWrite, SR: readWrite, AfterReset: "2", KeepsLastWrite: true,
 		Summary: "The smallest influence field",
 		Rules: []Rule{
 			{"In normal mode it is the chain's, which a neuron copies as it commits. In SR mode it is the pointed neuron's. It holds 16 bits.", "D N6"},
@@ -104,7 +104,7 @@ var chipTable = []Register{
 		},
 	},
 	{
-		Name: "MAXIF", Address: MAXIF, Normal: readWrite, AfterReset: "0x4000",
+		Name: "MAXIF", Address: MAXIF, Normal: readWrite, AfterReset: "0x4000", KeepsLastWrite: true,
 		Summary: "The largest influence field of a new neuron",
 		Rules: []Rule{
 			{"It is the chain's, and holds 16 bits.", "D N6"},
@@ -121,7 +121,7 @@ var chipTable = []Register{
 		},
 	},
 	{
-		Name: "TESTCAT", Address: TESTCAT, SR: Write,
+		Name: "TESTCAT", Address: TESTCAT, SR: Write, KeepsLastWrite: true,
 		Summary: "One category into every neuron at once",
 		Rules: []Rule{
 			{"Every neuron's CAT word becomes bits 14:0. The count and the pointer stay.", "D C17 for the count after writing 0; I that every neuron takes it; A `testcat-drops-flag`, `testcat-keeps-pointer`"},
@@ -136,7 +136,7 @@ var chipTable = []Register{
 		},
 	},
 	{
-		Name: "GCR", Address: GCR, Normal: readWrite, AfterReset: "1",
+		Name: "GCR", Address: GCR, Normal: readWrite, AfterReset: "1", KeepsLastWrite: true,
 		Summary: "The context and norm of the next vector",
 		Fields:  contextFields,
 		Rules: []Rule{

@@ -10,9 +10,9 @@ import (
 // hexadecimal, the rest in decimal.
 func Format(a Address, value uint16) string {
 	switch {
-	case value == Undriven, isCAT(a) && value&Degenerated != 0:
+	case value == Undriven, a == CAT && value&Degenerated != 0:
 		return fmt.Sprintf("0x%04X", value)
-	case (a == NSR || a == DynStatus) && value != 0:
+	case a == NSR && value != 0:
 		return fmt.Sprintf("0x%02X", value)
 	}
 	return strconv.Itoa(int(value))
@@ -22,7 +22,7 @@ func Format(a Address, value uint16) string {
 func Decode(op Op, a Address, value uint16) string {
 	if value == Undriven && op == Read {
 		switch a {
-		case DIST, CAT, DynCAT:
+		case DIST, CAT:
 			return "no answer"
 		case NCOUNT:
 			return "chain full"
@@ -32,19 +32,15 @@ func Decode(op Op, a Address, value uint16) string {
 	switch {
 	case a == NSR:
 		return decodeNSR(op, value)
-	case isCAT(a) && value&Degenerated != 0:
+	case a == CAT && value&Degenerated != 0:
 		return fmt.Sprintf("category %d, degenerated", value&CategoryMask)
-	case isCAT(a) && value != 0:
+	case a == CAT && value != 0:
 		return fmt.Sprintf("category %d", value)
-	case a == DynStatus && op == Read:
-		return DynFlags(value).String()
 	case a == GCR:
 		return DescribeContext(uint8(value))
 	}
 	return ""
 }
-
-func isCAT(a Address) bool { return a == CAT || a == DynCAT }
 
 func decodeNSR(op Op, value uint16) string {
 	var words []string

@@ -1,6 +1,10 @@
 package registers
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/nmsim/nmsim/registers/phrase"
+)
 
 // Limits that hold for every part.
 const (
@@ -16,13 +20,21 @@ type Part struct {
 	Clock      Frequency // the fastest for one chip
 	ChainClock Frequency // the fastest for several; 0 if the part does not chain
 	RegLines   int       // width of the address bus
+
+	I2C          bool  // it has an I2C slave
+	MemoryMapped bool  // its registers lie in a processor's memory
+	NCRInSROnly  bool  // in normal mode, NCR reads 0xFFFF
+	TestcompMode uint8 // the mode in which its manual lists TESTCOMP: ModeSR, or 0 for normal mode
+	ResetIsTimed bool  // its manual gives the clocks of a reset
 }
 
 // The parts.
 var (
 	NM500 = Part{Name: "nm500", Neurons: 576, Length: 256, Clock: 35 * MHz, ChainClock: 18 * MHz, RegLines: 4}
-	CM1K  = Part{Name: "cm1k", Neurons: 1024, Length: 256, Clock: 27 * MHz, ChainClock: 16 * MHz, RegLines: 5}
-	Curie = Part{Name: "curie", Neurons: 128, Length: 128, Clock: 32 * MHz, RegLines: 4}
+	CM1K  = Part{Name: "cm1k", Neurons: 1024, Length: 256, Clock: 27 * MHz, ChainClock: 16 * MHz, RegLines: 5,
+		I2C: true, TestcompMode: ModeSR, ResetIsTimed: true}
+	Curie = Part{Name: "curie", Neurons: 128, Length: 128, Clock: 32 * MHz, RegLines: 4,
+		MemoryMapped: true, NCRInSROnly: true, TestcompMode: ModeSR}
 )
 
 // Parts lists every part, the default first.
@@ -30,7 +42,7 @@ func Parts() []Part { return []Part{NM500, CM1K, Curie} }
 
 // PartNamed finds a part by name, in any letter case.
 func PartNamed(name string) (Part, error) {
-	return Choose("part", name, Parts(), func(p Part) string { return p.Name })
+	return phrase.Choose("part", name, Parts(), func(p Part) string { return p.Name })
 }
 
 // MaxChips is the length of the longest chain of p.

@@ -9,17 +9,6 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-func TestNamesAsDriversSpellThem(t *testing.T) {
-	for spelling, want := range map[string]string{"cat": "CAT", "CM_CAT": "CAT", "nm_rstchain": "RESETCHAIN", "dyn.start": "DYN.START"} {
-		if r, err := registers.Named(spelling); err != nil || r.Name != want {
-			t.Errorf("%s: got %v, %v", spelling, r, err)
-		}
-	}
-	if _, err := registers.Named("DSIT"); err == nil || !strings.Contains(err.Error(), "did you mean DIST?") {
-		t.Errorf("got %v", err)
-	}
-}
-
 func TestEveryRuleOfTheChipHasAGrade(t *testing.T) {
 	for _, r := range registers.All() {
 		for _, rule := range r.Rules {

@@ -1,20 +1,17 @@
 package registers
 
-import (
-	"slices"
-	"strings"
-)
-
 // A Register is one row of the table.
 type Register struct {
 	Name       string
 	Address    Address
 	Normal, SR Op // the accesses that it has in each mode
-	Summary    string
-	AfterReset string
-	Clocks     string // in words; empty for always 1
-	Fields     []Field
-	Rules      []Rule
+	// KeepsLastWrite is set if a write undoes all that the one before it did.
+	KeepsLastWrite bool
+	Summary        string
+	AfterReset     string
+	Clocks         string // in words; empty for always 1
+	Fields         []Field
+	Rules          []Rule
 }
 
 // A Field is a run of a register's bits.
@@ -36,37 +33,17 @@ func (r *Register) Allows(op Op, mode uint8) bool {
 	return r.Normal&op != 0
 }
 
-var (
-	table = slices.Concat(chipTable, dynTable)
+// A Table lists the registers of one module.
+type Table []Register
 
-	// listed holds a bit an address, by mode and op, so that decoding is a shift.
-	listed = func() (masks [2][Write + 1]uint16) {
-		for _, r := range chipTable {
-			for _, op := range []Op{Read, Write} {
-				for sr, mode := range []uint8{0, ModeSR} {
-					if r.Allows(op, mode) {
-						masks[sr][op] |= 1 << r.Address
-					}
-				}
-			}
-		}
-		return masks
-	}()
-)
-
-// All lists the chip's registers and then the co-processor's. It must not be changed.
-func All() []Register { return table }
-
-// Listed reports whether the chip has that access under those mode bits.
-func Listed(op Op, a Address, mode uint8) bool {
-	return listed[mode/ModeSR&1][op]>>a&1 != 0
-}
+// All lists the chip's registers. It must not be changed.
+func All() Table { return chipTable }
 
 // Find gives the register at an address, or nil. Of two that share one, op decides.
-func Find(a Address, op Op) *Register {
+func (t Table) Find(a Address, op Op) *Register {
 	var found *Register
-	for i := range table {
-		if r := &table[i]; r.Address == a {
+	for i := range t {
+		if r := &t[i]; r.Address == a {
 			if (r.Normal|r.SR)&op != 0 {
 				return r
 			}
@@ -76,26 +53,21 @@ func Find(a Address, op Op) *Register {
 	return found
 }
 
-// Named finds a register by name, in any letter case, and also as drivers and
-// manuals spell it: with NM_ or CM_ before it, or as RSTCHAIN.
-func Named(name string) (*Register, error) {
-	plain := strings.ToUpper(name)
-	plain = strings.TrimPrefix(strings.TrimPrefix(plain, "NM_"), "CM_")
-	if plain == "RSTCHAIN" {
-		plain = "RESETCHAIN"
+// listed holds a bit for each address, by mode and op, so that decoding is a shift.
+var listed = func() (masks [2][Write + 1]uint16) {
+	for _, r := range chipTable {
+		for _, op := range []Op{Read, Write} {
+			for sr, mode := range []uint8{0, ModeSR} {
+				if r.Allows(op, mode) {
+					masks[sr][op] |= 1 << r.Address
+				}
+			}
+		}
 	}
-	r, err := Choose("register", plain, table, func(r Register) string { return r.Name })
-	if err != nil {
-		return nil, err
-	}
-	return &r, nil
-}
+	return masks
+}()
 
-// KeepsLastWrite reports whether a write to a register undoes all that the one before it did.
-func KeepsLastWrite(a Address) bool {
-	switch a {
-	case NCR, INDEXCOMP, AIF, MINIF, MAXIF, TESTCAT, GCR:
-		return true
-	}
-	return a.Module() == ModuleCoprocessor && a != DynStart
+// Listed reports whether the chip has that access under those mode bits.
+func Listed(op Op, a Address, mode uint8) bool {
+	return listed[mode/ModeSR&1][op]>>a&1 != 0
 }

@@ -1,5 +1,5 @@
 // Package i2c is the CM1K's I2C slave, and a host's master for it. Both stand on
-// periph.io's interfaces: a Go driver can take a [Slave] in place of a bus, and
+// periph.io's interfaces: a Go driver can take a [Bus] in place of a real one, and
 // a [Master] can take a real bus.
 //
 // A write is the register, the high byte and the low byte. A read is a write of
@@ -31,18 +31,14 @@ type Slave struct {
 	Report registers.Reporter
 	// Absent acknowledges nothing, as with no board.
 	Absent bool
-	// Link keeps the time that the bits take.
-	Link bus.Link
-	// SkipsEmptyTx makes a Tx with no bytes succeed without a message, as periph.io's
-	// Linux bus does. Otherwise it probes the address.
-	SkipsEmptyTx bool
 
 	part     registers.Part
 	target   registers.Port
 	register registers.Address
 	frames   uint64
 	subjects bus.Subjects
-	periph   periphBus
+	clock    *bus.Clock
+	speed    registers.Frequency
 
 	acknowledged  bool
 	registerNamed bool
@@ -51,11 +47,12 @@ type Slave struct {
 }
 
 // NewSlave makes the slave of the chip behind target. Only a CM1K's answers.
-func NewSlave(part registers.Part, target registers.Port) *Slave {
-	s := &Slave{part: part, target: target}
-	s.Link.SetSpeed(StandardSpeed)
-	return s
+func NewSlave(part registers.Part, target registers.Port, clock *bus.Clock) *Slave {
+	return &Slave{part: part, target: target, clock: clock, speed: StandardSpeed}
 }
+
+// Speed is that of the bus's clock.
+func (s *Slave) Speed() registers.Frequency { return s.speed }
 
 // Frames counts the messages begun.
 func (s *Slave) Frames() uint64 { return s.frames }
@@ -69,16 +66,16 @@ const bitsPerByte, framingBits = 9, 2
 // start addresses a message. A probe is one that a bus scan would send.
 func (s *Slave) start(address uint16, bytes int, probe bool) error {
 	s.frames++
-	s.Link.Carry(framingBits + bitsPerByte)
-	if s.Absent || s.part != registers.CM1K || address != Address {
+	s.clock.Carry(framingBits+bitsPerByte, s.speed)
+	if s.Absent || !s.part.I2C || address != Address {
 		s.unanswered(address, probe)
 		return ErrNoAcknowledge
 	}
-	if s.Link.Speed() > FastSpeed {
-		s.Report.About("I2C").Reportf("link-too-fast", "I2C runs at %v, and the chip takes at most %v", s.Link.Speed(), FastSpeed)
+	if s.speed > FastSpeed {
+		s.Report.About("I2C").Reportf("link-too-fast", "I2C runs at %v, and the chip takes at most %v", s.speed, FastSpeed)
 	}
 	s.acknowledged = true
-	s.Link.Carry(bitsPerByte * bytes)
+	s.clock.Carry(bitsPerByte*bytes, s.speed)
 	return nil
 }
 
@@ -89,7 +86,7 @@ func (s *Slave) unanswered(address uint16, probe bool) {
 	case s.Absent:
 		s.Report.Missed("I2C was used, and the fault no-board has taken the board away")
 		return
-	case s.part != registers.CM1K:
+	case !s.part.I2C:
 		why = fmt.Sprintf("nothing answers on I2C: only the cm1k has a slave (board %s), and this is %s", bus.CM1KI2C.Name, s.part.Name)
 	case probe:
 		why = fmt.Sprintf("other I2C addresses were probed, and the chip is at 0x%02X", Address)
@@ -103,7 +100,7 @@ func (s *Slave) unanswered(address uint16, probe bool) {
 }
 
 func (s *Slave) aboutRegister(op registers.Op) registers.Reporter {
-	return s.subjects.About(s.Report, op.String()+" "+s.register.Name(op))
+	return s.subjects.About(s.Report, op.String()+" "+bus.Name(s.register, op))
 }
 
 func (s *Slave) markRepeats(words []byte) {
@@ -124,7 +121,7 @@ func (s *Slave) Send(address uint16, message []byte) error {
 		s.target.Write(s.register, uint16(words[0])<<8|uint16(words[1]))
 	}
 	if len(words) > 0 {
-		s.aboutRegister(registers.Write).Reportf("i2c-cut", "a write to %s ended after a word's first byte, and was lost", s.register.Name(registers.Write))
+		s.aboutRegister(registers.Write).Reportf("i2c-cut", "a write to %s ended after a word's first byte, and was lost", bus.Name(s.register, registers.Write))
 	}
 	return nil
 }
@@ -144,7 +141,7 @@ func (s *Slave) Receive(address uint16, message []byte) error {
 	for at := 0; at < len(message); at += 2 {
 		word := s.target.Read(s.register)
 		if copy(message[at:], []byte{byte(word >> 8), byte(word)}) == 1 && !probe {
-			s.aboutRegister(registers.Read).Reportf("i2c-cut", "a read of %s ended after a word's high byte", s.register.Name(registers.Read))
+			s.aboutRegister(registers.Read).Reportf("i2c-cut", "a read of %s ended after a word's high byte", bus.Name(s.register, registers.Read))
 		}
 	}
 	return nil
@@ -166,6 +163,6 @@ func (s *Slave) SetClock(speed registers.Frequency) error {
 	if speed == 0 {
 		return errors.New("i2c: cannot run at 0 Hz")
 	}
-	s.Link.SetSpeed(speed)
+	s.speed = speed
 	return nil
 }

@@ -30,8 +30,6 @@ type Chip struct {
 	result    bus.Pins // DATA, ID_ and UNC_ as the command leaves them
 	searching bool
 	committed int // as DCO shows it
-
-	held []byte // components that the core has not had yet
 }
 
 const statusLines = bus.IDN | bus.UNCN
@@ -40,7 +38,7 @@ const statusLines = bus.IDN | bus.UNCN
 func New(core *chip.Chip) *Chip {
 	c := &Chip{
 		Core: core, Decoder: NewDecoder(core.Part()), in: bus.Resting,
-		result: bus.DATA | Lines(core.Status()), held: make([]byte, 0, registers.MaxLength),
+		result: bus.DATA | Lines(core.Status()),
 	}
 	c.out = bus.DCI | c.result
 	c.ready()
@@ -86,16 +84,6 @@ func (c *Chip) Step(in bus.Pins) bus.Pins {
 // simulator that resolves the open-collector bus itself.
 func (c *Chip) Outputs() bus.Pins { return c.out }
 
-// Sync hands the core the components that came under a held DS. They otherwise
-// reach it in one burst, as the run ends; call Sync to look at it before then.
-func (c *Chip) Sync() {
-	if len(c.held) > 0 {
-		held := c.held
-		c.held = c.held[:0]
-		c.Core.WriteBytes(registers.COMP, held)
-	}
-}
-
 // running reports whether G_CLK reaches the chip's logic.
 func running(lines bus.Pins) bool { return lines&(bus.ResetN|bus.CSN) == bus.ResetN }
 
@@ -114,16 +102,15 @@ func (c *Chip) rise(in bus.Pins) {
 	}
 	d.Begin(in)
 	c.out &^= bus.RDY
-	if !d.streaming || in.Data() > 0xFF || len(c.held) == cap(c.held) {
+	if !d.streaming || in.Data() > 0xFF {
 		c.begin(d.Command)
 		return
 	}
-	c.held = append(c.held, byte(in))
+	c.Core.Queue(byte(in))
 	c.busy, c.result, c.searching = 1, bus.DATA|statusLines, false
 }
 
 func (c *Chip) begin(command Command) {
-	c.Sync()
 	e := c.Core.Do(command.Op, command.Address, command.Value)
 	c.busy, c.result, c.searching = e.Clocks, Result(e), e.Facts.Has(registers.Searched)
 	if e.Facts.Has(registers.Learned) {
@@ -159,7 +146,6 @@ func (c *Chip) fall() {
 }
 
 func (c *Chip) ready() {
-	c.Sync()
 	c.Decoder.End(nil)
 	c.committed = c.Core.Committed()
 	c.out = (c.out&^statusLines | c.result&statusLines | bus.RDY).With(bus.DCO, c.committed == c.Core.Size())
@@ -180,7 +166,6 @@ func (c *Chip) resetChanged() {
 		c.Decoder.EndReset()
 		return
 	}
-	c.Sync()
 	c.Decoder.End(nil)
 	c.Decoder.BeginReset(true)
 	c.Core.Reset()
@@ -191,7 +176,7 @@ func (c *Chip) resetChanged() {
 
 // Finish is for the end of a run. It reports a command that the end cuts short.
 func (c *Chip) Finish() {
-	c.Sync()
+	c.Core.Idle(0) // lets queued components take effect
 	if d := c.Decoder; d.Phase == Busy {
 		d.Report.About("the run ends").Reportf("capture-cut", "the run ends inside %v, before RDY rose", d.Command)
 		d.End(nil)

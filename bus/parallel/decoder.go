@@ -50,7 +50,7 @@ type Command struct {
 	Value   uint16 // of a write
 }
 
-func (c Command) String() string { return c.Op.String() + " " + c.Address.Name(c.Op) }
+func (c Command) String() string { return c.Op.String() + " " + bus.Name(c.Address, c.Op) }
 
 // Is reports whether the command is that access.
 func (c Command) Is(op registers.Op, a registers.Address) bool { return c.Op == op && c.Address == a }

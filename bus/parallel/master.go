@@ -15,6 +15,8 @@ const LongIdle = 100_000
 // a [registers.Port], a [registers.Timeline] and a [registers.Inspector].
 type Master struct {
 	Chip *Chip
+	// Bypass takes the addresses that REG cannot carry, each in one cycle of the pins. At first it is the chip, which ignores them.
+	Bypass registers.Port
 	// Probe, if set, is shown the lines at each edge. Edge 2n is the falling one
 	// that opens cycle n, and edge 2n+1 the rising one in its middle.
 	Probe func(edge uint64, lines bus.Pins)
@@ -25,7 +27,7 @@ type Master struct {
 
 // NewMaster makes a master for a chip's pins.
 func NewMaster(c *Chip) *Master {
-	return &Master{Chip: c, drive: bus.Resting, lines: c.Step(bus.Resting)}
+	return &Master{Chip: c, Bypass: c.Core, drive: bus.Resting, lines: c.Step(bus.Resting)}
 }
 
 func (m *Master) cycle(drive bus.Pins) {
@@ -58,16 +60,16 @@ func (m *Master) wait() {
 	}
 }
 
-// wired reports whether REG can carry an address. The core ignores any other,
-// so it takes it directly, as the pins pass the time.
+// wired reports whether REG can carry an address.
 func (m *Master) wired(a registers.Address) bool {
 	return a < 1<<m.Chip.Core.Part().RegLines
 }
 
 func (m *Master) Read(a registers.Address) uint16 {
 	if !m.wired(a) {
-		m.Pass(1)
-		return m.Chip.Core.Read(a)
+		m.Pass(0)
+		defer m.Pass(1)
+		return m.Bypass.Read(a)
 	}
 	m.strobe(registers.Read, a, registers.Undriven)
 	return m.lines.Data()
@@ -75,12 +77,12 @@ func (m *Master) Read(a registers.Address) uint16 {
 
 func (m *Master) Write(a registers.Address, value uint16) {
 	if !m.wired(a) {
+		m.Pass(0)
+		m.Bypass.Write(a, value)
 		m.Pass(1)
-		m.Chip.Core.Write(a, value)
 		return
 	}
 	m.strobe(registers.Write, a, value)
-	m.Chip.Sync()
 }
 
 // ReadBytes is part of [registers.Port].
@@ -95,7 +97,6 @@ func (m *Master) WriteBytes(a registers.Address, values []byte) {
 	for _, v := range values {
 		m.strobe(registers.Write, a, uint16(v))
 	}
-	m.Chip.Sync()
 }
 
 // Clock counts the datasheet's clocks. [Chip.Cycles] counts what elapsed on the pins.

@@ -1,6 +1,6 @@
 // Package spi is the boards' SPI bridge, and a host's master for it. Both stand
-// on periph.io's interfaces: a Go driver can take a [Bridge] in place of a
-// port, and a [Master] can take a real port.
+// on periph.io's interfaces: a Go driver can take a [Port] in place of a
+// real one, and a [Master] can take a real port.
 //
 // Chip select frames a transfer:
 //
@@ -33,12 +33,11 @@ type Bridge struct {
 	Report registers.Reporter
 	// Absent leaves MISO undriven, as with no board.
 	Absent bool
-	// Link keeps the time that the bits take.
-	Link bus.Link
 
-	board  bus.Board
-	target registers.Port
-	reset  func()
+	board   bus.Board
+	modules *bus.Map
+	clock   *bus.Clock
+	reset   func()
 
 	frames   uint64
 	selected bool
@@ -54,13 +53,11 @@ type Bridge struct {
 	settings        Settings
 	settingsChecked bool // in this frame, since they last changed
 	subjects        bus.Subjects
-	periph          periphPort
 }
 
-// NewBridge makes a board's bridge. It reaches the chip and the co-processor
-// through target, and pulses G_RESET_ through reset.
-func NewBridge(board bus.Board, target registers.Port, reset func()) *Bridge {
-	b := &Bridge{board: board, target: target, reset: reset}
+// NewBridge makes a board's bridge, which pulses G_RESET_ through reset.
+func NewBridge(board bus.Board, modules *bus.Map, clock *bus.Clock, reset func()) *Bridge {
+	b := &Bridge{board: board, modules: modules, clock: clock, reset: reset}
 	b.Apply(Settings{Bits: 8})
 	return b
 }
@@ -91,9 +88,9 @@ func (b *Bridge) Deselect() {
 	case b.received < headerBytes:
 		b.Report.About("header").Reportf("spi-cut", "the frame ended after %d of its header's %d bytes", b.received, headerBytes)
 	case b.received >= 2*headerBytes+2*announced && b.excessIsHeader():
-		b.Report.Reportf("spi-joined", "the frame to %v %s was followed by another header, with no rise of chip select between them", b.op, b.address.Name(b.op))
+		b.Report.Reportf("spi-joined", "the frame to %v %s was followed by another header, with no rise of chip select between them", b.op, bus.Name(b.address, b.op))
 	case b.received%2 != 0:
-		b.aboutFrame("cut").Reportf("spi-cut", "a frame to %v %s ended inside word %d", b.op, b.address.Name(b.op), words+1)
+		b.aboutFrame("cut").Reportf("spi-cut", "a frame to %v %s ended inside word %d", b.op, bus.Name(b.address, b.op), words+1)
 	case words != announced:
 		b.reportLength(announced, words)
 	}
@@ -108,12 +105,12 @@ func (b *Bridge) reportLength(announced, carried int) {
 		how = "too short"
 	}
 	b.aboutFrame(how).ReportAs(level, "spi-length", "a frame to %v %s announced a length of %d and carried %d",
-		b.op, b.address.Name(b.op), announced, carried)
+		b.op, bus.Name(b.address, b.op), announced, carried)
 }
 
 // aboutFrame tells findings apart by the frame's command, and by how it went wrong.
 func (b *Bridge) aboutFrame(how string) registers.Reporter {
-	return b.subjects.About(b.Report, b.op.String()+" "+b.address.Name(b.op)+", "+how)
+	return b.subjects.About(b.Report, b.op.String()+" "+bus.Name(b.address, b.op)+", "+how)
 }
 
 // Finish is for when the host has gone. It ends a frame that was left open, and reports it.
@@ -145,24 +142,25 @@ func (b *Bridge) Transfer(mosi, miso []byte) {
 	}
 	b.keepExcess(mosi)
 	for len(mosi) > 0 {
-		var done int
-		if b.received < headerBytes {
-			done = b.takeHeader(mosi, miso)
-		} else if done = b.takeBurst(mosi, miso); done == 0 {
-			done, miso[0] = 1, b.takeByte(mosi[0])
+		done, level := b.Forecast()
+		if done == 0 {
+			done = b.read(miso)
+		} else {
+			done = b.take(mosi[:min(done, len(mosi))])
+			fill(miso[:done], level)
 		}
 		b.received += done
 		mosi, miso = mosi[done:], miso[done:]
 	}
 }
 
-// Forecast tells what MISO will carry for the next bytes of the frame, whatever
-// is sent, so that a remote host need not ask for each. Between frames it tells of the next.
+// Forecast tells what MISO will carry for the next bytes of the frame, whatever is sent,
+// and for how many. For none, the next byte needs a read. Between frames it tells of the next.
 func (b *Bridge) Forecast() (bytes int, miso byte) {
 	const untilItEnds = math.MaxInt32
 	switch {
 	case b.Absent || b.board.SPISpeed == 0:
-		return untilItEnds, 0xFF
+		return untilItEnds, undriven
 	case !b.selected:
 		return headerBytes, 0
 	case b.received < headerBytes:
@@ -172,6 +170,16 @@ func (b *Bridge) Forecast() (bytes int, miso byte) {
 	}
 	return b.received % 2, byte(b.word)
 }
+
+const undriven = 0xFF
+
+func fill(miso []byte, level byte) {
+	for i := range miso {
+		miso[i] = level
+	}
+}
+
+func (b *Bridge) carry(bytes int) { b.clock.Carry(8*bytes, b.settings.Speed) }
 
 func (b *Bridge) unanswered(miso []byte) {
 	switch {
@@ -184,10 +192,8 @@ func (b *Bridge) unanswered(miso []byte) {
 	default:
 		b.Report.Missed("SPI was used, and the fault no-board has taken the board away")
 	}
-	b.Link.Carry(8 * len(miso))
-	for i := range miso {
-		miso[i] = 0xFF
-	}
+	b.carry(len(miso))
+	fill(miso, undriven)
 }
 
 // excessIsHeader does not mistake components for one: the makers' drivers announce too few of them.
@@ -211,63 +217,52 @@ func (b *Bridge) keepExcess(mosi []byte) {
 	}
 }
 
-func (b *Bridge) takeHeader(mosi, miso []byte) int {
-	done := copy(b.header[b.received:], mosi)
-	clear(miso[:done])
-	b.Link.Carry(8 * done)
-	if b.received+done == headerBytes {
-		b.route()
+// take takes some of the bytes, whose MISO is already known, and gives their number.
+func (b *Bridge) take(mosi []byte) int {
+	if b.received < headerBytes {
+		copy(b.header[b.received:], mosi)
+		b.carry(len(mosi))
+		if b.received+len(mosi) == headerBytes {
+			b.route()
+		}
+		return len(mosi)
 	}
-	return done
+	if b.op == registers.Write && b.address == registers.COMP && b.received%2 == 0 {
+		burst := b.burst[:0]
+		for ; len(burst) < cap(burst) && len(mosi) >= 2 && mosi[0] == 0; mosi = mosi[2:] {
+			burst = append(burst, mosi[1])
+		}
+		if len(burst) > 0 {
+			b.port.WriteBytes(b.address, burst)
+			b.carry(2 * len(burst))
+			return 2 * len(burst)
+		}
+	}
+	b.carry(1)
+	if b.op == registers.Write {
+		b.word = b.word<<8 | uint16(mosi[0])
+		if b.received%2 == 1 {
+			b.port.Write(b.address, b.word)
+		}
+	}
+	return 1
 }
 
-// takeByte reads when a word's first byte is clocked, never ahead, since reads
-// have side effects; and writes when its second byte is in.
-func (b *Bridge) takeByte(in byte) (out byte) {
-	first := b.received%2 == 0
-	if b.op == registers.Read {
-		out = byte(b.word)
-		if first {
-			b.word = b.port.Read(b.address)
-			out = byte(b.word >> 8)
-		}
-		b.Link.Carry(8)
-		return out
+// read reads a word as its first byte is clocked, and never ahead, since reads have
+// side effects. Whole components go as one burst. It gives the bytes of miso that it filled.
+func (b *Bridge) read(miso []byte) int {
+	// The first word shows whether the register answers with bytes.
+	if b.address != registers.COMP || b.received == headerBytes || b.word > 0xFF || len(miso) < 2 {
+		b.word = b.port.Read(b.address)
+		miso[0] = byte(b.word >> 8)
+		b.carry(1)
+		return 1
 	}
-	b.Link.Carry(8)
-	b.word = b.word<<8 | uint16(in)
-	if !first {
-		b.port.Write(b.address, b.word)
+	burst := b.burst[:min(len(b.burst), len(miso)/2)]
+	b.port.ReadBytes(b.address, burst)
+	for i, component := range burst {
+		miso[2*i], miso[2*i+1] = 0, component
 	}
-	return 0
-}
-
-// takeBurst passes a run of whole components on in one call, and gives the bytes that it took.
-func (b *Bridge) takeBurst(mosi, miso []byte) int {
-	if b.address != registers.COMP || b.received%2 != 0 {
-		return 0
-	}
-	burst := b.burst[:min(len(b.burst), len(mosi)/2)]
-	if b.op == registers.Read {
-		// The first word shows whether the register answers with bytes.
-		if b.received == headerBytes || b.word > 0xFF {
-			return 0
-		}
-		b.port.ReadBytes(b.address, burst)
-		for i, component := range burst {
-			miso[2*i], miso[2*i+1] = 0, component
-		}
-	} else {
-		for i := range burst {
-			burst[i] = mosi[2*i+1]
-			if mosi[2*i] != 0 {
-				burst = burst[:i]
-				break
-			}
-		}
-		b.port.WriteBytes(b.address, burst)
-		clear(miso[:2*len(burst)])
-	}
-	b.Link.Carry(16 * len(burst))
+	b.carry(2 * len(burst))
 	return 2 * len(burst)
 }

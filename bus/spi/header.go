@@ -1,6 +1,9 @@
 package spi
 
-import "github.com/nmsim/nmsim/registers"
+import (
+	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/registers"
+)
 
 const (
 	headerBytes = 8
@@ -23,6 +26,5 @@ func BeginsFrame(bytes []byte) bool {
 		return false
 	}
 	h := header(bytes)
-	ours := h.module() == registers.ModuleChip || h.module() == registers.ModuleCoprocessor
-	return ours && h[0] <= 1 && h.register() < 0x20 && h.words() > 0 && h.words() <= 0xFFFF
+	return bus.IsModule(h.module()) && h[0] <= 1 && h.register() < 0x20 && h.words() > 0 && h.words() <= 0xFFFF
 }

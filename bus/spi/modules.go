@@ -9,7 +9,7 @@ import (
 // route decodes a complete header.
 func (b *Bridge) route() {
 	module, offset := b.header.module(), b.header.register()
-	b.op, b.address, b.port = registers.Read, registers.At(module, uint8(offset)), b.target
+	b.op, b.address, b.port = registers.Read, registers.At(module, uint8(offset)), b.modules
 	if b.header[1]&writeFlag != 0 {
 		b.op = registers.Write
 	}
@@ -29,7 +29,7 @@ func (b *Bridge) route() {
 		b.routeToBridge(own{onWrite: b.reset}, "its reset register")
 	case !reading && module == registers.ModuleLEDs:
 		b.routeToBridge(own{}, "its LEDs")
-	case module != registers.ModuleChip && module != registers.ModuleCoprocessor:
+	case !b.modules.Has(module):
 		b.routeNowhere(module, offset)
 	}
 }

@@ -38,19 +38,16 @@ type Settings struct {
 	Bits  int                 // in a word
 }
 
+// Settings gives those in force.
+func (b *Bridge) Settings() Settings { return b.settings }
+
 // Apply sets the host's side of the link for the bytes to come, also inside a
 // frame. Wrong settings are reported when a byte is sent with them, and change no byte.
 func (b *Bridge) Apply(s Settings) {
 	s.Speed = cmp.Or(s.Speed, b.board.SPISpeed)
 	if s != b.settings {
 		b.settings, b.settingsChecked = s, false
-		b.Link.SetSpeed(s.Speed)
 	}
-}
-
-// ConfigureAsLinux is Apply with the mode as spidev gives it.
-func (b *Bridge) ConfigureAsLinux(speed registers.Frequency, linuxMode uint8, bits int) {
-	b.Apply(Settings{Speed: speed, Mode: linuxMode, Bits: bits})
 }
 
 func (b *Bridge) checkSettings() {

@@ -219,18 +219,18 @@ func TestPortOptions(t *testing.T) {
 	header := readMAXIF[:8]
 	for name, c := range map[string]struct {
 		mode    periph.Mode
-		read    func(b *spi.Bridge, word []byte) error
+		read    func(b *spi.Port, word []byte) error
 		high    byte
 		finding string
 	}{
-		"half duplex": {periph.HalfDuplex, func(b *spi.Bridge, word []byte) error { return b.Tx(header, word) }, 0x40, "error spi-mode"},
-		"a packet's word size": {0, func(b *spi.Bridge, word []byte) error {
+		"half duplex": {periph.HalfDuplex, func(b *spi.Port, word []byte) error { return b.Tx(header, word) }, 0x40, "error spi-mode"},
+		"a packet's word size": {0, func(b *spi.Port, word []byte) error {
 			return b.TxPackets([]periph.Packet{{W: header, KeepCS: true}, {R: word, BitsPerWord: 16}})
 		}, 0x40, "error spi-mode"},
-		"NoCS, with the pin": {periph.NoCS, func(b *spi.Bridge, word []byte) error {
+		"NoCS, with the pin": {periph.NoCS, func(b *spi.Port, word []byte) error {
 			return errors.Join(b.SelectPin().Out(gpio.Low), b.Tx(header, nil), b.Tx(nil, word), b.SelectPin().Out(gpio.High))
 		}, 0x40, ""},
-		"NoCS, without it": {periph.NoCS, func(b *spi.Bridge, word []byte) error {
+		"NoCS, without it": {periph.NoCS, func(b *spi.Port, word []byte) error {
 			return b.TxPackets([]periph.Packet{{W: header, KeepCS: true}, {R: word}})
 		}, 0xFF, "error spi-unselected"},
 	} {
@@ -267,7 +267,7 @@ func FuzzFrames(f *testing.F) {
 				}
 			}
 			piecewise.SPI.Deselect()
-			if !bytes.Equal(got, want) || whole.Now() != piecewise.Now() {
+			if !bytes.Equal(got, want) || whole.Clock.Now() != piecewise.Clock.Now() {
 				t.Fatalf("%X gave %X whole, and %X in pieces", frame, want, got)
 			}
 		}

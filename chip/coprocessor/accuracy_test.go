@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/nmsim/nmsim/chip/coprocessor/dyn"
 	"github.com/nmsim/nmsim/dynclass"
-	reg "github.com/nmsim/nmsim/registers"
 )
 
 var queries = flag.Int("queries", 300, "uniform queries for each size of knowledge")
@@ -49,7 +49,7 @@ func (s *score) ask(t *testing.T, b board, memories, queries [][]byte) {
 	for _, query := range queries {
 		r, want := b.recall(query...), nearest(memories, query)
 		if want < 0 {
-			if !r.flags.Has(reg.DynUnsure) {
+			if !r.flags.Has(dyn.Unsure) {
 				t.Errorf("a tie gave %+v", r)
 			}
 			continue
@@ -57,7 +57,7 @@ func (s *score) ask(t *testing.T, b board, memories, queries [][]byte) {
 		if s.asked++; int(r.nid) == want+1 {
 			s.right++
 		}
-		if r.flags.Has(reg.DynTimedOut) || r.out != string(memories[r.nid-1]) {
+		if r.flags.Has(dyn.TimedOut) || r.out != string(memories[r.nid-1]) {
 			t.Errorf("got %+v, but that neuron holds %v", r, memories[r.nid-1])
 		}
 	}
@@ -143,7 +143,7 @@ func TestAWideWidthMakesTheDynamicsOwnMistakes(t *testing.T) {
 		t.Run(strconv.Itoa(m)+"x"+strconv.Itoa(n), func(t *testing.T) {
 			t.Parallel()
 			rng, b := rand.New(rand.NewPCG(uint64(m), uint64(n))), newBoard(t, 1)
-			b.Write(reg.DynWidth, width)
+			b.Write(dyn.WIDTH, width)
 			right, worst := 0, 0.0
 			for range instances {
 				memories, query := randomBytes(rng, m, n), randomBytes(rng, 1, n)[0]

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/nmsim/nmsim/chip"
+	"github.com/nmsim/nmsim/chip/coprocessor/dyn"
 	"github.com/nmsim/nmsim/dynclass"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -35,7 +36,7 @@ func (b *bank) load(c *chip.Chip, length int) bool {
 			continue
 		}
 		i := len(b.neurons)
-		if i == registers.MaxDynNeurons {
+		if i == dyn.MaxNeurons {
 			*b = bank{}
 			return false
 		}

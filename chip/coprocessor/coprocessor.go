@@ -13,6 +13,7 @@ import (
 	"math"
 
 	"github.com/nmsim/nmsim/chip"
+	"github.com/nmsim/nmsim/chip/coprocessor/dyn"
 	"github.com/nmsim/nmsim/registers"
 )
 
@@ -35,7 +36,7 @@ type settings struct {
 
 // An answer is what the registers show once a run has ended.
 type answer struct {
-	flags registers.DynFlags
+	flags dyn.Flags
 	id    int
 	cat   uint16
 	out   []byte // still to be read
@@ -57,13 +58,13 @@ func (p *Coprocessor) Reset() {
 
 func (p *Coprocessor) restore() {
 	p.settings = settings{
-		width: registers.DefaultDynWidth, logK: registers.DefaultDynLogK,
-		tau: registers.DefaultDynTau, timeout: registers.DefaultDynTimeout,
+		width: dyn.DefaultWidth, logK: dyn.DefaultLogK,
+		tau: dyn.DefaultTau, timeout: dyn.DefaultTimeout,
 	}
 	p.began, p.answer, p.banks = p.ends, noAnswer(0), nil
 }
 
-func noAnswer(flags registers.DynFlags) answer { return answer{flags: flags, cat: registers.Undriven} }
+func noAnswer(flags dyn.Flags) answer { return answer{flags: flags, cat: registers.Undriven} }
 
 // BusyUntil is the simulated clock at which the last run ends, or ended.
 func (p *Coprocessor) BusyUntil() uint64 { return p.ends }
@@ -82,20 +83,20 @@ func (p *Coprocessor) Read(a registers.Address) uint16 {
 func (p *Coprocessor) read(a registers.Address) uint16 {
 	now, shown := p.now(), &p.answer
 	if now < p.ends {
-		shown = new(noAnswer(registers.DynBusy))
+		shown = new(noAnswer(dyn.Busy))
 	}
 	switch a {
-	case registers.DynStatus:
+	case dyn.STATUS:
 		return uint16(shown.flags)
-	case registers.DynNID:
+	case dyn.NID:
 		return uint16(shown.id)
-	case registers.DynNIDHigh:
+	case dyn.NIDHI:
 		return uint16(shown.id >> 16)
-	case registers.DynCAT:
+	case dyn.CAT:
 		return shown.cat
-	case registers.DynClocks:
+	case dyn.CLOCKS:
 		return uint16(min(max(min(now, p.ends), p.began)-p.began, math.MaxUint16))
-	case registers.DynOut:
+	case dyn.OUT:
 		if len(shown.out) > 0 {
 			value := shown.out[0]
 			shown.out = shown.out[1:]
@@ -110,7 +111,7 @@ func (p *Coprocessor) read(a registers.Address) uint16 {
 
 // Write writes a register. A setting takes effect at the next DYN.START.
 func (p *Coprocessor) Write(a registers.Address, value uint16) {
-	if a == registers.DynStart {
+	if a == dyn.START {
 		var clocks uint64
 		p.answer, clocks = p.run()
 		p.began = p.now() + 1 // when this access is over
@@ -131,17 +132,17 @@ func (p *Coprocessor) WriteBytes(a registers.Address, values []byte) {
 
 func (s *settings) setting(a registers.Address) *uint16 {
 	switch a {
-	case registers.DynWidth:
+	case dyn.WIDTH:
 		return &s.width
-	case registers.DynLogK:
+	case dyn.LOGK:
 		return &s.logK
-	case registers.DynTau:
+	case dyn.TAU:
 		return &s.tau
-	case registers.DynTimeout:
+	case dyn.TIMEOUT:
 		return &s.timeout
-	case registers.DynMultiplier:
+	case dyn.MULT:
 		return &s.multiplier
-	case registers.DynMode:
+	case dyn.MODE:
 		return &s.mode
 	}
 	return nil

@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/nmsim/nmsim/chip/coprocessor/dyn"
 	"github.com/nmsim/nmsim/dynclass"
-	"github.com/nmsim/nmsim/registers"
 )
 
 // run computes a whole run, and gives its answer and its length in clocks.
 func (p *Coprocessor) run() (answer, uint64) {
-	const refused = registers.DynDone | registers.DynNothing
+	const refused = dyn.Done | dyn.Nothing
 	if !p.valid() {
-		return noAnswer(refused | registers.DynBadSetting), 0
+		return noAnswer(refused | dyn.BadSetting), 0
 	}
 	vector := p.chip.LastVector()
 	if len(vector) == 0 {
@@ -20,7 +20,7 @@ func (p *Coprocessor) run() (answer, uint64) {
 	}
 	b := p.bank()
 	if !b.load(p.chip, len(vector)) {
-		return noAnswer(refused | registers.DynTooMany), 0
+		return noAnswer(refused | dyn.TooMany), 0
 	}
 	network, err := b.network()
 	if err != nil { // no neuron is in context
@@ -29,19 +29,19 @@ func (p *Coprocessor) run() (answer, uint64) {
 	hertz := float64(p.chip.Frequency())
 	result, err := network.Run(levels(vector), p.config(network, hertz))
 	if err != nil {
-		return noAnswer(refused | registers.DynBadSetting), 0
+		return noAnswer(refused | dyn.BadSetting), 0
 	}
 
 	winner := b.neurons[result.Winner]
-	a := answer{flags: registers.DynDone, id: winner.id, cat: winner.cat, out: make([]byte, len(vector))}
+	a := answer{flags: dyn.Done, id: winner.id, cat: winner.cat, out: make([]byte, len(vector))}
 	for j, v := range result.State {
 		a.out[j] = byte(math.Round(255 * min(max(v, 0), 1)))
 	}
 	if result.Unsure || b.contested(result.Winner) {
-		a.flags |= registers.DynUnsure
+		a.flags |= dyn.Unsure
 	}
 	if result.TimedOut {
-		a.flags |= registers.DynTimedOut
+		a.flags |= dyn.TimedOut
 		return a, p.limit()
 	}
 	clocks := uint64(math.Ceil(math.Pow(10, result.Log10Settling) * hertz))
@@ -62,19 +62,19 @@ func (p *Coprocessor) bank() *bank {
 }
 
 func (s *settings) valid() bool {
-	return s.width > 0 && s.tau > 0 && s.logK <= registers.MaxDynLogK && s.multiplier <= registers.DynExact &&
-		s.mode&^(registers.DynNoGainControl|registers.DynNoNulling) == 0
+	return s.width > 0 && s.tau > 0 && s.logK <= dyn.MaxLogK && s.multiplier <= dyn.Exact &&
+		s.mode&^(dyn.NoGainControl|dyn.NoNulling) == 0
 }
 
 // limit is the timeout in clocks.
-func (s *settings) limit() uint64 { return cmp.Or(uint64(s.timeout), registers.MaxDynClocks) }
+func (s *settings) limit() uint64 { return cmp.Or(uint64(s.timeout), dyn.MaxClocks) }
 
 func (s *settings) config(network *dynclass.Network, hertz float64) dynclass.Config {
 	cfg := dynclass.Config{
-		Width:         network.Width(float64(s.width) / registers.DynWidthUnit),
+		Width:         network.Width(float64(s.width) / dyn.WidthUnit),
 		K:             math.Pow10(int(s.logK)),
-		NoGainControl: s.mode&registers.DynNoGainControl != 0,
-		NoNulling:     s.mode&registers.DynNoNulling != 0,
+		NoGainControl: s.mode&dyn.NoGainControl != 0,
+		NoNulling:     s.mode&dyn.NoNulling != 0,
 		Timeout:       float64(s.limit()) / hertz,
 		Tolerance:     1e-4, // the output has 8 bits
 	}
@@ -82,9 +82,9 @@ func (s *settings) config(network *dynclass.Network, hertz float64) dynclass.Con
 		cfg.K = cfg.Width / (2 * float64(s.tau) / hertz)
 	}
 	switch s.multiplier {
-	case registers.DynClosedForm:
+	case dyn.ClosedForm:
 		cfg.Multiplier = dynclass.ClosedForm()
-	case registers.DynTable1:
+	case dyn.Table1:
 		cfg.Multiplier = dynclass.Table1()
 	}
 	return cfg

@@ -16,11 +16,12 @@ import (
 // Standard output is the program's, so the report goes to standard error or to files.
 type boardSession struct {
 	session
-	board      bus.Board
-	faultTexts []string
-	faults     rig.Faults
-	recordPath string
-	recordFile *atomicfile.File
+	board         bus.Board
+	faultTexts    []string
+	faults        rig.Faults
+	recordPath    string
+	showRegisters bool
+	recordFile    *atomicfile.File
 }
 
 // A boardRun is one chip of such a session.
@@ -36,6 +37,7 @@ func (s *boardSession) addBoardFlags(c *cobra.Command) {
 	s.addFlags(c)
 	flags := c.Flags()
 	flags.StringVar(&s.reports.jsonPath, "json", "", "write the report as JSON Lines to a `file`")
+	flags.BoolVar(&s.showRegisters, "registers", false, "print a table of the commands and clocks on each register")
 	flags.StringVar(&s.recordPath, "record", "", "write the traffic to a `file`, as a script that replays")
 	flags.StringSliceVar(&s.faultTexts, "fault", nil, "break the hardware with a `fault`: "+rig.FaultForms)
 	complete(c, "fault", rig.FaultNames())
@@ -72,6 +74,7 @@ func (s *boardSession) report(name string, run *boardRun, status *int, remarks .
 	run.FinishProgram()
 	summary := report.Summarize(name, run.Rig, false)
 	summary.Registers, summary.Status, summary.Remarks = run.tally.Uses(), status, remarks
+	summary.ShowRegisters = s.showRegisters
 	s.judge(summary)
 	run.passed = summary.Passed
 	s.announce(summary)

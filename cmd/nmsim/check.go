@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/nmsim/nmsim/bus/capture"
 	"github.com/nmsim/nmsim/bus/vcd"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/report"
-	"github.com/nmsim/nmsim/firmware/capture"
 	"github.com/nmsim/nmsim/firmware/script"
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
@@ -118,7 +118,7 @@ func (o *checkOptions) check(path string) error {
 	}
 	summary := report.Summarize(path, r, true)
 	summary.Cycles, summary.Frequency, summary.Remarks = result.Cycles, result.Frequency, result.Remarks
-	summary.Seconds, summary.ChipSeconds = result.Duration, result.Duration
+	summary.ChipSeconds = summary.Seconds
 	if result.WrongResults > 0 && config.Part.Name == "" {
 		summary.Remarks = append(summary.Remarks, "the capture was checked as one nm500; if it is of another part or a chain, say so with --chip and --chips")
 	}

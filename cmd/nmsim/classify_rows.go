@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/nmsim/nmsim/chip/coprocessor/dyn"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/dataset"
 	"github.com/nmsim/nmsim/firmware"
@@ -119,7 +120,7 @@ func (p *plainRows) print(v *verdict) {
 		mark(true, console.Faint, "answers: "+strings.Join(namesOf(v.answers, p.answer), ", "))
 	}
 	if p.dyn {
-		mark(!v.recall.Sure(), console.Yellow, "dyn: "+(v.recall.Status&^registers.DynDone).String())
+		mark(!v.recall.Sure(), console.Yellow, "dyn: "+(v.recall.Status&^dyn.Done).String())
 		mark(v.recall.Category != 0, console.Faint, "recalled: "+components(v.recalled).join(' '))
 	}
 	p.out.Printf("%s\n", p.take())

@@ -10,6 +10,7 @@ import (
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/dataset"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 type classifySummary struct {
@@ -206,9 +207,9 @@ func (t *tally) printMistakes() {
 func (t *tally) printCounts() {
 	s := &t.summary
 	t.out.Printf("%s: %d identified, %d uncertain, %d unknown; %d exact, %d degenerated\n",
-		registers.Plural(s.Rows, "row"), s.Identified, s.Uncertain, s.Unknown, s.Exact, s.Degenerated)
+		phrase.Plural(s.Rows, "row"), s.Identified, s.Uncertain, s.Unknown, s.Exact, s.Degenerated)
 	if s.ClippedRows > 0 {
-		t.out.Printf("%s clipped to the learned range\n", registers.Plural(s.ClippedRows, "row"))
+		t.out.Printf("%s clipped to the learned range\n", phrase.Plural(s.ClippedRows, "row"))
 	}
 	if len(t.gcrs) > 1 {
 		t.out.Printf("%d of the uncertain settled by %s\n", s.Settled, registers.DescribeContext(t.gcrs[1]))
@@ -230,6 +231,6 @@ func (t *tally) printCounts() {
 			t.out.Printf("%s, ", correct(*s.Dyn.Correct))
 		}
 		t.out.Printf("%d as the neurons, %d unsure; busy for %s, %v\n",
-			s.Dyn.Agree, s.Dyn.Unsure, registers.Plural(s.Dyn.Clocks, "clock"), s.Frequency.Seconds(s.Dyn.Clocks))
+			s.Dyn.Agree, s.Dyn.Unsure, phrase.Plural(s.Dyn.Clocks, "clock"), s.Frequency.Seconds(s.Dyn.Clocks))
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/experiments"
 	"github.com/nmsim/nmsim/dynclass/paper"
 	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
-	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
@@ -116,7 +116,7 @@ func (a *app) dynPaperCommand() *cobra.Command {
 			chosen := make([]experiments.Experiment, len(names))
 			for i, n := range names {
 				var err error
-				if chosen[i], err = registers.Choose("experiment", n, experiments.All(), name); err != nil {
+				if chosen[i], err = phrase.Choose("experiment", n, experiments.All(), name); err != nil {
 					return err
 				}
 			}

@@ -10,7 +10,7 @@ import (
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/dyninput"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/experiments"
 	"github.com/nmsim/nmsim/dynclass"
-	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 	"github.com/spf13/cobra"
 )
 
@@ -47,7 +47,7 @@ the paper's equation as it stands: exact products, and no gain control.`,
 	flags.Uint64Var(&o.circuit.Seed, "seed", 1, "the `number` that chooses the mismatch and the noise")
 	names := []string{"exact", "table1", "closed"}
 	parsedFlag(c, &o.circuit.Multiplier, "multiplier", "the `kind` of products: exact, table1 or closed (default exact)", func(text string) (*dynclass.MLP, error) {
-		name, err := registers.Choose("multiplier", text, names, func(name string) string { return name })
+		name, err := phrase.Choose("multiplier", text, names, func(name string) string { return name })
 		return map[string]*dynclass.MLP{"table1": dynclass.Table1(), "closed": dynclass.ClosedForm()}[name], err
 	}, names...)
 	parsedFlag(c, &o.fraction, "width", "use this `fraction` of g_sup in place of gamma", positiveReal)

@@ -2,7 +2,7 @@ package main
 
 import (
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/examples"
-	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 	"github.com/spf13/cobra"
 )
 
@@ -18,7 +18,7 @@ func (a *app) exampleCommand() *cobra.Command {
 		},
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 1 {
-				e, err := registers.Choose("example", args[0], examples.All(), name)
+				e, err := phrase.Choose("example", args[0], examples.All(), name)
 				a.out.Printf("%s", e.Text)
 				return err
 			}

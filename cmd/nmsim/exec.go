@@ -4,7 +4,7 @@ import (
 	"os/exec"
 	"strings"
 
-	"github.com/nmsim/nmsim/firmware/linux"
+	"github.com/nmsim/nmsim/firmware/host/linux"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/spf13/cobra"
 )

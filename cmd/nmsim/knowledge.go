@@ -13,6 +13,7 @@ import (
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 )
@@ -131,12 +132,12 @@ func timeOn(r *rig.Rig, clocks uint64) chipTime {
 }
 
 func (t chipTime) sentence() string {
-	return fmt.Sprintf("%s, %v on %s at %v", registers.Plural(t.Clocks, "clock"), t.Seconds, t.chain, t.Frequency)
+	return fmt.Sprintf("%s, %v on %s at %v", phrase.Plural(t.Clocks, "clock"), t.Seconds, t.chain, t.Frequency)
 }
 
 func wordSizeFlag(c *cobra.Command, into *int) {
 	parsedFlag(c, into, "word-size", "the `bytes` in an int of the board that reads a .knf or .csp: 2 (the default) or 4", func(text string) (int, error) {
-		return registers.Choose("word size", text, []int{2, 4}, func(size int) string { return fmt.Sprint(size) })
+		return phrase.Choose("word size", text, []int{2, 4}, func(size int) string { return fmt.Sprint(size) })
 	}, "2", "4")
 	*into = 2
 }
@@ -173,7 +174,7 @@ neurons' answers. With --chip or --chips it also refuses what that chain cannot 
 			if out.format.HasWords() && k.WordSize == 4 && !c.Flags().Changed("word-size") {
 				a.remark("%s has 4-byte words and %s has 2-byte ones; --word-size 4 keeps them", args[0], args[1])
 			}
-			a.out.Printf("wrote %s to %s\n", registers.Plural(len(k.Records), "neuron"), console.Safe(args[1]))
+			a.out.Printf("wrote %s to %s\n", phrase.Plural(len(k.Records), "neuron"), console.Safe(args[1]))
 			return nil
 		},
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/nmsim/nmsim/firmware"
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 	"github.com/spf13/cobra"
 )
 
@@ -32,7 +33,7 @@ func (d *dataFlags) add(c *cobra.Command) {
 	c.MarkFlagsMutuallyExclusive("header", "no-header")
 	marks := map[byte]string{'.': "point", ',': "comma"}
 	parsedFlag(c, &d.Decimal, "decimal", "the decimal `mark`, where the numbers leave it open: point or comma", func(text string) (byte, error) {
-		return registers.Choose("decimal mark", text, []byte{'.', ','}, func(mark byte) string { return marks[mark] })
+		return phrase.Choose("decimal mark", text, []byte{'.', ','}, func(mark byte) string { return marks[mark] })
 	}, "point", "comma")
 	flags.BoolVar(&d.exactLabels, "exact-labels", false, "take every label as it is written, such as NA, or Red beside red")
 }
@@ -114,7 +115,7 @@ func upTo(high int) func(string) (int, error) {
 func (f *contextFlags) add(c *cobra.Command) {
 	parsedFlag(c, &f.context, "context", "the neurons' `context`, from 1 to 127 (default: the knowledge's, or 1)", upTo(registers.ContextMask))
 	parsedFlag(c, &f.norm, "norm", "the `norm`: l1 or lsup (default: the context's, or l1)", func(text string) (*firmware.Norm, error) {
-		norm, err := registers.Choose("norm", text, []firmware.Norm{firmware.L1, firmware.Lsup}, firmware.Norm.String)
+		norm, err := phrase.Choose("norm", text, []firmware.Norm{firmware.L1, firmware.Lsup}, firmware.Norm.String)
 		return &norm, err
 	}, "l1", "lsup")
 }

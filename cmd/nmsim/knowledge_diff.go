@@ -9,6 +9,7 @@ import (
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 	"github.com/spf13/cobra"
 )
 
@@ -68,9 +69,9 @@ func (o *diffOptions) run(firstPath, secondPath string) error {
 		}{"summary", o.differences, o.differences == 0 && !nothingChecked})
 	case nothingChecked && o.differences == 0:
 	case o.differences == 0:
-		o.out.Printf("no differences in %s\n", registers.Plural(len(first.Records), "neuron"))
+		o.out.Printf("no differences in %s\n", phrase.Plural(len(first.Records), "neuron"))
 	default:
-		o.out.Printf("%s\n", registers.Plural(o.differences, "difference"))
+		o.out.Printf("%s\n", phrase.Plural(o.differences, "difference"))
 	}
 	return nil
 }

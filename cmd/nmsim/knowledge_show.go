@@ -12,6 +12,7 @@ import (
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/figures"
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 	"github.com/spf13/cobra"
 )
 
@@ -57,7 +58,7 @@ func (a *app) showCommand() *cobra.Command {
 }
 
 func (o *showOptions) showSettings(path string, k *knowledgefile.Knowledge) {
-	o.out.Printf("%s: %s", console.Safe(path), registers.Plural(len(k.Records), "neuron"))
+	o.out.Printf("%s: %s", console.Safe(path), phrase.Plural(len(k.Records), "neuron"))
 	if k.Part != "" {
 		o.out.Printf(", for %s", k.Part)
 	}
@@ -101,7 +102,7 @@ func (o *showOptions) showContexts(k *knowledgefile.Knowledge) {
 		if len(c.Scaling) > 0 {
 			scaling = "scaled"
 		}
-		o.out.Printf("\n%s: %s, %s\n", registers.DescribeContext(c.NCR), registers.Plural(c.Length, "feature"), scaling)
+		o.out.Printf("\n%s: %s, %s\n", registers.DescribeContext(c.NCR), phrase.Plural(c.Length, "feature"), scaling)
 		if recipe := c.Recipe.String(); recipe != "" {
 			o.out.Paragraph("", recipe)
 		}

@@ -15,7 +15,7 @@ import (
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
-	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 	"github.com/spf13/cobra"
 )
 
@@ -302,12 +302,12 @@ func (o *learnOptions) report(s *learnSummary) error {
 	if s.Scaled {
 		scaling = "scaled to 0-255"
 	}
-	labels := registers.Plural(s.Labels, "label")
+	labels := phrase.Plural(s.Labels, "label")
 	if s.LabelColumn != "" {
 		labels += fmt.Sprintf(" from %q", s.LabelColumn)
 	}
-	o.out.Printf("%s, %s %s, %s\n", registers.Plural(s.Rows, "row"), registers.Plural(s.Features, "feature"), scaling, labels)
-	outcome := registers.Plural(s.Neurons, "neuron")
+	o.out.Printf("%s, %s %s, %s\n", phrase.Plural(s.Rows, "row"), phrase.Plural(s.Features, "feature"), scaling, labels)
+	outcome := phrase.Plural(s.Neurons, "neuron")
 	if o.load != "" {
 		outcome += fmt.Sprintf(" (%d new)", s.Added)
 	}

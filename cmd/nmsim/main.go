@@ -11,9 +11,9 @@ import (
 
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/report"
-	"github.com/nmsim/nmsim/firmware/linux"
+	"github.com/nmsim/nmsim/firmware/host/linux"
 	"github.com/nmsim/nmsim/firmware/script"
-	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
@@ -141,7 +141,7 @@ func helpOrUnknown(kind string) func(*cobra.Command, []string) error {
 		if len(args) == 0 {
 			return c.Help()
 		}
-		return registers.UnknownName(kind, args[0], namesOf(c.Commands(), (*cobra.Command).Name))
+		return phrase.UnknownName(kind, args[0], namesOf(c.Commands(), (*cobra.Command).Name))
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/picture"
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 	"github.com/spf13/cobra"
 )
 
@@ -227,7 +228,7 @@ func findFeature(context *knowledgefile.Context, text string) (int, error) {
 		return feature, nil
 	}
 	if _, err := strconv.Atoi(text); err != nil && len(context.Features) > 0 {
-		return 0, registers.UnknownName("feature", text, context.Features)
+		return 0, phrase.UnknownName("feature", text, context.Features)
 	}
 	number, err := upTo(context.Length)(text)
 	if err != nil {

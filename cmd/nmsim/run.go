@@ -14,6 +14,7 @@ import (
 	"github.com/nmsim/nmsim/firmware/script"
 	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 )
@@ -130,7 +131,7 @@ func (o *runOptions) runOne(path string) error {
 		if err := o.rewrite(path, runner.Edits); err != nil {
 			return err
 		}
-		summary.Remarks = append(summary.Remarks, "updated "+registers.Plural(runner.Edits.Len(), "line"))
+		summary.Remarks = append(summary.Remarks, "updated "+phrase.Plural(runner.Edits.Len(), "line"))
 	}
 	return o.conclude(summary, r)
 }

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/report"
-	"github.com/nmsim/nmsim/firmware/remote"
+	"github.com/nmsim/nmsim/firmware/host/socket"
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 )
@@ -27,7 +27,7 @@ type serveOptions struct {
 	turns   sync.Mutex // guards what follows, as clients come and go
 	clients int
 	run     *boardRun // the first client's chip, or the shared one
-	link    *remote.Link
+	link    *socket.Link
 	stop    context.CancelFunc
 	// refusals holds the reason for each client that was turned away.
 	refusals []error
@@ -59,7 +59,7 @@ in docs/drivers.md. There is no authentication, so it listens on loopback by def
 	return c
 }
 
-func listen(address string) (remote.Listener, error) {
+func listen(address string) (socket.Listener, error) {
 	network, address, err := parseListenAddress(address)
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func listen(address string) (remote.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	return listener.(remote.Listener), nil
+	return listener.(socket.Listener), nil
 }
 
 // parseListenAddress keeps a port without a host on loopback.
@@ -116,7 +116,7 @@ func (o *serveOptions) serve() error {
 	if o.run, err = o.powerOn(); err != nil {
 		return err
 	}
-	o.link = &remote.Link{Rig: o.run.Rig}
+	o.link = &socket.Link{Rig: o.run.Rig}
 	if o.shared {
 		o.link.FramePatience = 2 * time.Second
 	}
@@ -130,7 +130,7 @@ func (o *serveOptions) serve() error {
 		return err
 	}
 	o.remark("listening on %v", listener.Addr())
-	err = (&remote.Server{Open: o.open, TurnedAway: o.turnedAway}).Serve(ctx, listener)
+	err = (&socket.Server{Open: o.open, TurnedAway: o.turnedAway}).Serve(ctx, listener)
 	return errors.Join(err, o.reportAtEnd(), o.endBoard(o.run, 0))
 }
 
@@ -163,7 +163,7 @@ func (o *serveOptions) turnedAway(reason error) {
 	o.refusals = append(o.refusals, reason)
 }
 
-func (o *serveOptions) open() (*remote.Link, func(), error) {
+func (o *serveOptions) open() (*socket.Link, func(), error) {
 	o.turns.Lock()
 	defer o.turns.Unlock()
 	o.clients++
@@ -177,7 +177,7 @@ func (o *serveOptions) open() (*remote.Link, func(), error) {
 		if run, err = o.powerOn(); err != nil {
 			return nil, nil, err
 		}
-		link = &remote.Link{Rig: run.Rig}
+		link = &socket.Link{Rig: run.Rig}
 	}
 	o.log.Info("connected", zap.String("client", name))
 	return link, func() {

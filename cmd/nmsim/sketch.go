@@ -8,7 +8,7 @@ import (
 	"os/signal"
 	"time"
 
-	"github.com/nmsim/nmsim/firmware/arduino"
+	"github.com/nmsim/nmsim/firmware/host/arduino"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 // All stands for every rule, where rules are allowed.
@@ -62,7 +63,7 @@ func Allowable() []string { return append(RuleNames(), All) }
 // Allow silences rules from now on, or with [All] every rule.
 func (c *Checker) Allow(names ...string) error {
 	for _, name := range names {
-		name, err := registers.Choose("rule", name, Allowable(), strings.Clone)
+		name, err := phrase.Choose("rule", name, Allowable(), strings.Clone)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,9 @@
 package checker
 
-import "github.com/nmsim/nmsim/registers"
+import (
+	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/registers"
+)
 
 // forgetting follows what a FORGET takes with it, and what it leaves.
 type forgetting struct {
@@ -93,7 +96,7 @@ func (c *Checker) missSetting(a registers.Address, restored bool) {
 	if !s.dropped {
 		return
 	}
-	k, name := kind{rule: "setting-lost", access: access{registers.Write, a}}, a.Name(registers.Write)
+	k, name := kind{rule: "setting-lost", access: access{registers.Write, a}}, bus.Name(a, registers.Write)
 	switch {
 	case restored:
 		c.trip(k, "FORGET put %s back from %d to %d, and the restore did not write it again", name, s.value, afterForget)

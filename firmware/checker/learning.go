@@ -1,6 +1,9 @@
 package checker
 
-import "github.com/nmsim/nmsim/registers"
+import (
+	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/registers"
+)
 
 // fields are the limits of a new neuron's AIF.
 type fields struct{ minif, maxif uint16 }
@@ -125,7 +128,7 @@ func (c *Checker) changedSinceVector(now settings) {
 	} {
 		if s.from != s.to {
 			c.trip(kind{rule: "settings-mid-vector", access: access{registers.Write, s.address}},
-				"%s changed from %d to %d between the vector and its Write CAT", s.address.Name(registers.Write), s.from, s.to)
+				"%s changed from %d to %d between the vector and its Write CAT", bus.Name(s.address, registers.Write), s.from, s.to)
 		}
 	}
 }

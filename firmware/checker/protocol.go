@@ -3,6 +3,8 @@ package checker
 import (
 	"fmt"
 
+	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/chip/coprocessor/dyn"
 	"github.com/nmsim/nmsim/registers"
 )
 
@@ -88,9 +90,9 @@ func accessOf(e *registers.Event) access { return access{e.Op, e.Address} }
 
 func (a access) String() string {
 	if a.op == registers.Read {
-		return "Read " + a.address.Name(a.op)
+		return "Read " + bus.Name(a.address, a.op)
 	}
-	return "Write " + a.address.Name(a.op)
+	return "Write " + bus.Name(a.address, a.op)
 }
 
 func modeName(mode uint8) string {
@@ -146,7 +148,7 @@ func (c *Checker) modeRegister(e *registers.Event) {
 func (c *Checker) settingMidVector(e *registers.Event) {
 	if e.Components > 0 {
 		c.trip(about("settings-mid-vector", e), "%v %s came inside a vector, at index %d",
-			accessOf(e), registers.Format(e.Address, e.Value), e.Index)
+			accessOf(e), bus.Format(e.Address, e.Value), e.Index)
 	}
 }
 
@@ -188,16 +190,16 @@ func (c *Checker) endProgram() {
 }
 
 func (c *Checker) coprocessor(e *registers.Event) {
-	if r := registers.Find(e.Address, e.Op); r == nil || !r.Allows(e.Op, e.Mode) {
+	if r := bus.Find(e.Address, e.Op); r == nil || !r.Allows(e.Op, e.Mode) {
 		c.wrongMode(e)
 		return
 	}
 	switch e.Address {
-	case registers.DynStart:
+	case dyn.START:
 		c.awaitsPoll = true
-	case registers.DynStatus:
+	case dyn.STATUS:
 		c.awaitsPoll = c.awaitsPoll && e.Facts.Has(registers.Busy)
-	case registers.DynCAT, registers.DynNID, registers.DynNIDHigh, registers.DynOut:
+	case dyn.CAT, dyn.NID, dyn.NIDHI, dyn.OUT:
 		k := about("dyn-not-polled", e)
 		if e.Facts.Has(registers.Busy) {
 			k.level = registers.Error

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 // A Rule is one kind of mistake.
@@ -34,7 +35,7 @@ func RuleNames() []string {
 
 // RuleNamed finds a rule by name, in any letter case.
 func RuleNamed(name string) (Rule, error) {
-	return registers.Choose("rule", name, rules, func(r Rule) string { return r.Name })
+	return phrase.Choose("rule", name, rules, func(r Rule) string { return r.Name })
 }
 
 // runRules are about a run as a whole.

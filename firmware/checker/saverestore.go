@@ -1,6 +1,9 @@
 package checker
 
-import "github.com/nmsim/nmsim/registers"
+import (
+	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
+)
 
 // A walk is one pass along the chain in Save/Restore mode. It ends at a RESETCHAIN, or with the mode.
 type walk struct {
@@ -101,7 +104,7 @@ func (c *Checker) endRecord(e *registers.Event) {
 	switch {
 	case e.Op == registers.Read && !w.fromStart && !w.wrote && e.Committed > 0 && r.read&^(1<<registers.NCR) != 0:
 		c.tripAt(r.began, kind{rule: "no-resetchain"}, "%v began behind the %s, at the one that is ready to learn, so none of them was read",
-			r.beganWith, registers.Plural(e.Committed, "committed neuron"))
+			r.beganWith, phrase.Plural(e.Committed, "committed neuron"))
 	case e.Op == registers.Write && e.Value&registers.CategoryMask != 0 && !e.Facts.Has(registers.PastEnd):
 		c.restoreRecord(e)
 	}
@@ -151,7 +154,7 @@ func (c *Checker) endWalk() {
 		c.tripAt(*w.miscounted, kind{rule: "count-in-sr-mode"}, "Read NCOUNT gave the pointer's place, %d, and only that many of the %d committed neurons were then read", w.miscount, w.committed)
 	case w.fromStart && w.restored > 1 && w.restored == w.pointer && !free:
 		c.trip(kind{rule: "restore-without-forget"}, "the restore wrote %s, and left %d of the earlier ones committed behind them",
-			registers.Plural(w.restored, "neuron"), w.committed-w.pointer)
+			phrase.Plural(w.restored, "neuron"), w.committed-w.pointer)
 	}
 	c.walk = walk{}
 }

@@ -9,12 +9,13 @@ import (
 	"math"
 
 	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/bus/spi"
 	"github.com/nmsim/nmsim/registers"
 )
 
 func (h *handle) register(number int64) (registers.Address, error) {
 	a := registers.Address(number)
-	if int64(a) != number || a >= 1<<h.Chip.Part().RegLines && registers.Find(a, registers.Read) == nil {
+	if int64(a) != number || a >= 1<<h.Chip.Part().RegLines && bus.Find(a, registers.Read) == nil {
 		return 0, fmt.Errorf("the %s has no register %#x", h.Chip.Part().Name, number)
 	}
 	return a, nil
@@ -111,7 +112,7 @@ func (h *handle) spiSelect(c call) (int64, error) {
 func (h *handle) spiConfigure(c call) (int64, error) {
 	err := within("the mode", c.second, 3)
 	if err == nil {
-		h.SPI.ConfigureAsLinux(registers.Frequency(c.first), uint8(c.second), 8)
+		h.SPI.Apply(spi.Settings{Speed: registers.Frequency(c.first), Mode: uint8(c.second), Bits: 8})
 	}
 	return 0, err
 }
@@ -129,7 +130,7 @@ func (h *handle) i2cConfigure(c call) (int64, error) {
 
 func (h *handle) mapped(address int64) (registers.Address, error) {
 	a, ok := bus.Mapped(uint32(address))
-	if !ok || h.Chip.Part() != registers.Curie {
+	if !ok || !h.Chip.Part().MemoryMapped {
 		return 0, fmt.Errorf("the %s has no register at memory address 0x%08X", h.Chip.Part().Name, address)
 	}
 	return a, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/nmsim/nmsim/bus/parallel"
 	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 func (h *handle) allow(c call) (int64, error) { return 0, h.Checker.Allow(c.in.text()) }
@@ -61,7 +62,7 @@ func (h *handle) settle() {
 
 func (h *handle) printRefusals() {
 	if h.refused > 0 {
-		fmt.Fprintf(h.process.stderr, "nmsim: %s gave an error, and sent nothing; the first was %s\n", registers.Plural(h.refused, "bus call"), h.firstRefusal)
+		fmt.Fprintf(h.process.stderr, "nmsim: %s gave an error, and sent nothing; the first was %s\n", phrase.Plural(h.refused, "bus call"), h.firstRefusal)
 	}
 	h.refused = 0
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/nmsim/nmsim/bus/i2c"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 // A process is the one that loaded the library, or one of its forked children.
@@ -138,7 +139,7 @@ func (p *process) open(hardware string, chips int) int64 {
 	config.Part, _ = registers.PartNamed(hardware)
 	config.Board, _ = bus.BoardNamed(hardware)
 	if config.Part.Name == "" && config.Board.Name == "" {
-		return p.fail(registers.UnknownName("part or board", hardware, names))
+		return p.fail(phrase.UnknownName("part or board", hardware, names))
 	}
 	h, err := newHandle(config, p)
 	if err != nil {
@@ -186,10 +187,6 @@ func (h *handle) perform(c *call) (result int64) {
 	}
 	if f.effect != readsOnly && h.journal.isKept() {
 		h.journal.add(*c)
-	}
-	if c.function != C.DO_PINS {
-		// Components that came under a held DS reach the chip first.
-		h.Pins.Sync()
 	}
 	result, err := f.do(h, *c)
 	if err != nil {

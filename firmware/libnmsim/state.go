@@ -28,13 +28,13 @@ func (h *handle) delay(c call) (int64, error) {
 	if c.first < 0 {
 		return 0, errors.New("a delay cannot be negative")
 	}
-	h.Delay(time.Duration(c.first))
+	h.Clock.Delay(time.Duration(c.first))
 	return 0, nil
 }
 
 func (h *handle) clocks(call) (int64, error)      { return int64(h.Chip.Clock()), nil }
 func (h *handle) cycles(call) (int64, error)      { return int64(h.Pins.Cycles()), nil }
-func (h *handle) nanoseconds(call) (int64, error) { return int64(h.Elapsed()), nil }
+func (h *handle) nanoseconds(call) (int64, error) { return int64(h.Clock.Elapsed()), nil }
 
 func (h *handle) readKnowledge(c call) (*knowledgefile.Knowledge, error) {
 	switch {

@@ -49,13 +49,13 @@ func Port(t testing.TB, allow ...string) registers.Port {
 
 // SPI gives a NeuroShield, which is both a periph.io SPI port and a connection.
 // Like the bus of [I2C], it refuses what periph.io's Linux one does.
-func SPI(t testing.TB, allow ...string) *spi.Bridge {
+func SPI(t testing.TB, allow ...string) *spi.Port {
 	t.Helper()
 	return New(t, rig.Config{Allow: allow}).SPI
 }
 
 // I2C gives a periph.io I2C bus with a CM1K on it.
-func I2C(t testing.TB, allow ...string) *i2c.Slave {
+func I2C(t testing.TB, allow ...string) *i2c.Bus {
 	t.Helper()
 	return New(t, rig.Config{Board: bus.CM1KI2C, Allow: allow}).I2C
 }

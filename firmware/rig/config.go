@@ -10,6 +10,7 @@ import (
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/neuron"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 // A Way is how [Rig.Port] reaches the chip.
@@ -30,7 +31,7 @@ func Ways() []Way { return []Way{Direct, Pins, SPI, I2C} }
 
 // WayNamed finds a way in by name, in any letter case.
 func WayNamed(name string) (Way, error) {
-	return registers.Choose("way in", name, Ways(), Way.String)
+	return phrase.Choose("way in", name, Ways(), Way.String)
 }
 
 // A Config describes a rig. The zero value is a NeuroShield: one NM500, with the checker on.
@@ -72,7 +73,7 @@ func (c *Config) complete() error {
 	switch {
 	case c.Via > I2C:
 		return fmt.Errorf("there is no way in numbered %d", c.Via)
-	case c.Via == I2C && c.Part != registers.CM1K:
+	case c.Via == I2C && !c.Part.I2C:
 		return fmt.Errorf("%s has no I2C slave; only cm1k does", c.Part.Name)
 	case c.Via == SPI && c.Board.SPISpeed == 0:
 		return fmt.Errorf("the %s board has no SPI bridge", c.Board.Name)

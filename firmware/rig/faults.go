@@ -9,6 +9,7 @@ import (
 
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 // Faults are things wrong with the hardware, to exercise a driver's error
@@ -35,7 +36,7 @@ func FaultNames() []string { return []string{"no-board", "stuck-data", "broken-c
 // Add reads one of [FaultForms]. Seed chooses what the text leaves out, so set it first.
 func (f *Faults) Add(text string) error {
 	name, detail, detailed := strings.Cut(text, "=")
-	name, err := registers.Choose("fault", name, FaultNames(), strings.Clone)
+	name, err := phrase.Choose("fault", name, FaultNames(), strings.Clone)
 	switch {
 	case err != nil:
 		return err

@@ -41,7 +41,6 @@ func (r *Rig) Load(k *knowledgefile.Knowledge) error {
 // Knowledge reads the neurons out of a copy of the chip, so it disturbs nothing.
 // The names and scaling are those that were loaded.
 func (r *Rig) Knowledge() (*knowledgefile.Knowledge, error) {
-	r.Pins.Sync()
 	driver, err := firmware.New(r.Chip.Clone(), r.Chip.Part())
 	if err != nil {
 		return nil, err

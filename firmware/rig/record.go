@@ -6,11 +6,11 @@ import (
 )
 
 // A recorder writes the chip's commands as a script. A script has no link, so
-// time that the co-processor could notice is written as idle clocks.
+// time that another module, such as the co-processor, could notice is written as idle clocks.
 type recorder struct {
 	*script.Recorder
 	rig *Rig
-	// The time of the last access to the co-processor, by the rig's clock and by the script's.
+	// The time of the last access to such a module, by the rig's clock and by the script's.
 	now, scripted uint64
 	elapsed       uint64 // by the script's clock
 }
@@ -22,8 +22,8 @@ func (r *Rig) record() {
 
 func (r *recorder) observe(e *registers.Event) {
 	r.elapsed += e.Clocks
-	if e.Address.Module() == registers.ModuleCoprocessor {
-		now := r.rig.Now()
+	if e.Address.Module() != registers.ModuleChip {
+		now := r.rig.Clock.Now()
 		if passed, written := now-r.now, r.elapsed-r.scripted; r.now != 0 && passed > written {
 			r.Idle(passed - written)
 		}

@@ -4,15 +4,17 @@
 package rig
 
 import (
-	"time"
+	"errors"
+	"strings"
 
 	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/bus/capture"
 	"github.com/nmsim/nmsim/bus/i2c"
 	"github.com/nmsim/nmsim/bus/parallel"
 	"github.com/nmsim/nmsim/bus/spi"
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/chip/coprocessor"
-	"github.com/nmsim/nmsim/firmware/capture"
+	"github.com/nmsim/nmsim/chip/coprocessor/dyn"
 	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/firmware/script"
 	"github.com/nmsim/nmsim/registers"
@@ -25,6 +27,7 @@ type Rig struct {
 	Chip        *chip.Chip
 	Coprocessor *coprocessor.Coprocessor
 	Checker     *checker.Checker
+	Clock       *bus.Clock
 
 	// Port reaches the chip and the co-processor by the configured way in, and
 	// Timeline idles and resets by it.
@@ -33,13 +36,12 @@ type Rig struct {
 
 	// The chip's side of each way in, for a host of the caller's own.
 	Pins *parallel.Chip
-	SPI  *spi.Bridge
-	I2C  *i2c.Slave
+	SPI  *spi.Port
+	I2C  *i2c.Bus
 	// Master drives the pins, if they are the way in.
 	Master *parallel.Master
 
 	inspector registers.Inspector
-	delayed   time.Duration
 	recorder  *recorder
 }
 
@@ -73,12 +75,14 @@ func New(config Config) (*Rig, error) {
 
 func (r *Rig) wire() {
 	c := &r.Config
-	r.Coprocessor = coprocessor.New(r.Chip, r.Now)
-	r.Chip.OnReset = r.Coprocessor.Reset
-	inside := &bus.Router{Chip: c.Faults.wrap(r.Chip), Coprocessor: r.Coprocessor}
 	r.Pins = parallel.New(r.Chip)
-	r.SPI = spi.NewBridge(c.Board, inside, r.Chip.Reset)
-	r.I2C = i2c.NewSlave(c.Part, inside)
+	// On the pins, a host that waits for RDY spends more cycles than the commands' clocks.
+	r.Clock = bus.NewClock(r.Chip.Frequency(), func() uint64 { return max(r.Chip.Clock(), r.Pins.Cycles()) })
+	r.Coprocessor = coprocessor.New(r.Chip, r.Clock.Now)
+	r.Chip.OnReset = r.Coprocessor.Reset
+	modules := bus.NewMap(c.Faults.wrap(r.Chip)).With(dyn.Module, r.Coprocessor)
+	r.SPI = spi.NewPort(spi.NewBridge(c.Board, modules, r.Clock, r.Chip.Reset))
+	r.I2C = i2c.NewBus(i2c.NewSlave(c.Part, modules, r.Clock))
 	r.SPI.Absent, r.I2C.Absent = c.Faults.NoBoard, c.Faults.NoBoard
 
 	for _, observer := range c.Observers {
@@ -91,19 +95,20 @@ func (r *Rig) wire() {
 		checker.CheckClock(r.Checker.Report, c.Part, c.Chips, r.Chip.Frequency())
 	}
 
-	r.Port, r.Timeline, r.inspector = inside, r.Chip, r.Chip
+	r.Port, r.Timeline, r.inspector = modules, r.Chip, r.Chip
 	switch c.Via {
 	case Pins:
 		r.Master = parallel.NewMaster(r.Pins)
-		r.Port = &bus.Router{Chip: r.Master, Coprocessor: beside{r.Coprocessor, r.Master}}
-		r.Timeline, r.inspector = r.Master, r.Master
+		r.Master.Bypass = modules
+		r.Port, r.Timeline, r.inspector = r.Master, r.Master, r.Master
 	case SPI:
 		master := spi.NewMaster(r.SPI)
-		if r.Port = master; !c.Board.NoFPGA {
+		r.Port = master
+		if !c.Board.NoFPGA {
 			r.Timeline = resetByFPGA{r.Chip, master}
 		}
 	case I2C:
-		r.Port = &bus.Router{Chip: i2c.NewMaster(r.I2C), Coprocessor: r.Coprocessor}
+		r.Port = modules.With(registers.ModuleChip, i2c.NewMaster(r.I2C))
 	}
 }
 
@@ -120,16 +125,18 @@ func (r *Rig) Place() registers.Place {
 
 // Target offers the rig to a script.
 func (r *Rig) Target() script.Target {
-	return script.Target{
-		Port: r.Port, Timeline: r.Timeline, Inspector: r.inspector,
-		Part: r.Chip.Part(), Neurons: r.Chip.Size(), Allow: r.Checker.Allow, Rules: checker.Allowable(),
-		OnExpectation: r.Checker.MarkChecked,
-	}
+	return script.Target{Port: r.Port, Timeline: r.Timeline, Inspector: r.inspector, Part: r.Chip.Part(), Chips: r.Chip.Chips(), Checker: r.Checker}
+}
+
+// Run runs script statements on the rig as it stands. The error tells of each expectation that failed.
+func (r *Rig) Run(statements string) error {
+	result, err := script.Run(r.Target(), "script", strings.NewReader(statements))
+	return errors.Join(result.Err(), err)
 }
 
 // Attach has a capture checked against the rig's chip, and reported to its checker.
 func (r *Rig) Attach(check *capture.Check) {
-	check.Model, check.Report = r.Chip, r.Checker.Report
+	check.Model, check.Clock, check.Report = r.Chip, r.Clock, r.Checker.Report
 	check.OnTrack = func(known bool) {
 		if known {
 			r.Checker.Resume()
@@ -164,27 +171,6 @@ func (r *Rig) FinishProgram() {
 	r.Finish()
 	r.Checker.FinishProgram()
 }
-
-// beside reaches registers that have no address on the pins, while the pins pass the time.
-type beside struct {
-	port   registers.Port
-	master *parallel.Master
-}
-
-func (b beside) Read(a registers.Address) uint16 {
-	b.master.Pass(0)
-	defer b.master.Pass(1)
-	return b.port.Read(a)
-}
-
-func (b beside) Write(a registers.Address, value uint16) {
-	b.master.Pass(0)
-	defer b.master.Pass(1)
-	b.port.Write(a, value)
-}
-
-func (b beside) ReadBytes(a registers.Address, into []byte)    { registers.ReadEach(b, a, into) }
-func (b beside) WriteBytes(a registers.Address, values []byte) { registers.WriteEach(b, a, values) }
 
 type resetByFPGA struct {
 	registers.Timeline

@@ -3,6 +3,7 @@ package rig_test
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -109,7 +110,7 @@ func TestThreeKindsOfTime(t *testing.T) {
 		rig.I2C: {33, 33, int64(5 * 38 * 10 * time.Microsecond)},
 	} {
 		r, _ := play(t, rig.Config{Via: via}, text)
-		if got := [3]int64{int64(r.Chip.Clock()), int64(r.Cycles()), int64(r.LinkTime())}; got != want {
+		if got := [3]int64{int64(r.Chip.Clock()), int64(math.Round(float64(r.Clock.ChipTime()) * float64(r.Chip.Frequency()))), int64(r.Clock.LinkTime())}; got != want {
 			t.Errorf("via %v: clocks, cycles and link time are %v, want %v", via, got, want)
 		}
 	}

@@ -3,6 +3,7 @@ package script
 import (
 	"fmt"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/registers"
 )
 
@@ -10,7 +11,7 @@ import (
 type verdict struct {
 	message     string // about the first
 	corrections []correction
-	hopeless    bool // no change of expected values would do
+	limitBroken bool // so no change of expected values would mend it
 }
 
 func (r *Runner) read(s *statement) {
@@ -56,8 +57,8 @@ func (r *Runner) misread(s *statement, position uint64, want, got uint16) {
 }
 
 func describe(a registers.Address, value uint16) string {
-	text := registers.Format(a, value)
-	if meaning := registers.Decode(registers.Read, a, value); meaning != "" && meaning != "category "+text {
+	text := bus.Format(a, value)
+	if meaning := bus.Decode(registers.Read, a, value); meaning != "" && meaning != "category "+text {
 		return fmt.Sprintf("%s (%s)", text, meaning)
 	}
 	return text
@@ -65,6 +66,9 @@ func describe(a registers.Address, value uint16) string {
 
 func (r *Runner) expect(s *statement) {
 	t := &r.target
+	if t.Checker != nil {
+		t.Checker.MarkChecked()
+	}
 	switch s.verb {
 	case expectClocks:
 		switch took := t.Timeline.Clock() - r.mark; {
@@ -109,7 +113,7 @@ func (r *Runner) differs(s *statement, at extent, got uint64, format string, arg
 // fails notes that a limit was not kept. Limits are the author's to change.
 func (r *Runner) fails(s *statement, format string, args ...any) {
 	r.say(s, format, args...)
-	r.verdict.hopeless = true
+	r.verdict.limitBroken = true
 }
 
 func (r *Runner) say(s *statement, format string, args ...any) {
@@ -121,9 +125,9 @@ func (r *Runner) say(s *statement, format string, args ...any) {
 func (s *statement) subject() string {
 	switch s.verb {
 	case write:
-		return "write " + s.address.Name(registers.Write)
+		return "write " + bus.Name(s.address, registers.Write)
 	case read, poll:
-		return verbs[s.verb] + " " + s.address.Name(registers.Read)
+		return verbs[s.verb] + " " + bus.Name(s.address, registers.Read)
 	case expectClocks:
 		return "clocks"
 	case expectStatus:
@@ -141,7 +145,7 @@ func (r *Runner) conclude(s *statement) {
 	}
 	v := r.verdict
 	r.verdict = verdict{}
-	if r.Edits != nil && !v.hopeless {
+	if r.Edits != nil && !v.limitBroken {
 		v.message = r.Edits.take(s, v, r.looping > 0)
 	}
 	if v.message != "" && r.OnFailure != nil {

@@ -8,7 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 // verbs are indexed by verb. The three expectations share one.
@@ -23,7 +26,6 @@ type parser struct {
 	statement
 	part       registers.Part
 	neurons    int
-	rules      []string
 	components [registers.MaxLength]byte
 	spellings  map[string]*registers.Register
 }
@@ -36,7 +38,7 @@ func (p *parser) begin(number int, line []byte) error {
 	found := slices.IndexFunc(verbs, func(v string) bool { return is(word, v) })
 	switch {
 	case found < 0:
-		return registers.UnknownName("statement", string(word), verbs[1:])
+		return phrase.UnknownName("statement", string(word), verbs[1:])
 	case verbs[found] == "allow":
 		p.verb = allow
 	default:
@@ -73,7 +75,7 @@ func (p *parser) rest() (err error) {
 
 func (p *parser) allow() error {
 	for word := p.next(); len(word) > 0; word = p.next() {
-		rule, err := registers.Choose("rule", string(word), p.rules, strings.Clone)
+		rule, err := phrase.Choose("rule", string(word), checker.Allowable(), strings.Clone)
 		if err != nil {
 			return err
 		}
@@ -112,13 +114,13 @@ func (p *parser) register(op registers.Op) error {
 	r := p.spellings[string(word)]
 	if r == nil {
 		var err error
-		if r, err = registers.Named(string(word)); err != nil {
+		if r, err = bus.Named(string(word)); err != nil {
 			return err
 		}
 		p.spellings[string(word)] = r
 	}
 	if (r.Normal|r.SR)&op == 0 {
-		if twin := registers.Find(r.Address, op); twin.Name != r.Name {
+		if twin := bus.Find(r.Address, op); twin.Name != r.Name {
 			return fmt.Errorf("cannot %v %s: a %v at its address is %s", op, r.Name, op, twin.Name)
 		}
 	}
@@ -139,12 +141,20 @@ func (p *parser) write() error {
 	switch words := len(p.vector) + len(p.values); {
 	case words == 0:
 		p.vector = append(p.vector, 0)
-	case words > 1 && registers.KeepsLastWrite(p.address):
-		return fmt.Errorf("%s keeps only the last of these %d values: write one, with no comma or space in it", p.address.Name(registers.Write), words)
+	case words > 1 && keepsLastWrite(p.address):
+		return fmt.Errorf("%s keeps only the last of these %d values: write one, with no comma or space in it", bus.Name(p.address, registers.Write), words)
 	case words == 2 && p.address == registers.CAT && thousands.Match(p.words.line[first:p.at]):
 		return errors.New("this may be one category or two: leave the comma out, or put a space after it")
 	}
 	return p.timing()
+}
+
+func keepsLastWrite(a registers.Address) bool {
+	if a == registers.COMP {
+		return false // Most long lines are these, so the table is not searched.
+	}
+	r := bus.Find(a, registers.Write)
+	return r != nil && r.KeepsLastWrite
 }
 
 var thousands = regexp.MustCompile(`^[\s,]*\d\d?,\d\d\d\b`)
@@ -165,7 +175,7 @@ func (p *parser) read() error {
 		return err
 	}
 	if word := p.next(); len(word) > 0 && len(p.values) == 0 && !p.clocks.made {
-		return fmt.Errorf("unexpected %s; to check a value, write read %s == VALUE", quote(word), p.address.Name(registers.Read))
+		return fmt.Errorf("unexpected %s; to check a value, write read %s == VALUE", quote(word), bus.Name(p.address, registers.Read))
 	}
 	p.at = p.last.from
 	return nil
@@ -231,7 +241,7 @@ func (p *parser) expect() error {
 		p.verb = expectNeuron
 		return p.neuron()
 	default:
-		return registers.UnknownName("expectation", string(word), expectations)
+		return phrase.UnknownName("expectation", string(word), expectations)
 	}
 }
 
@@ -243,7 +253,7 @@ func (p *parser) neuron() (err error) {
 		return fmt.Errorf("neuron %d is outside the chain, which has neurons 1 to %d", p.count, p.neurons)
 	}
 	for word := p.next(); len(word) > 0; word = p.next() {
-		f, err := registers.Choose("field", string(word), neuronFields, func(f field) string { return f.name })
+		f, err := phrase.Choose("field", string(word), neuronFields, func(f field) string { return f.name })
 		if err != nil {
 			return err
 		}
@@ -266,7 +276,7 @@ func (p *parser) claim(f *field) (err error) {
 	} else if i := slices.IndexFunc(f.words, func(w string) bool { return is(word, w) }); i >= 0 {
 		c.value = uint64(i)
 	} else {
-		err = registers.UnknownName(f.name, string(word), f.words)
+		err = phrase.UnknownName(f.name, string(word), f.words)
 	}
 	p.claims = append(p.claims, c)
 	return err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/registers"
 )
 
@@ -44,12 +45,12 @@ func (r *Recorder) Command(op registers.Op, a registers.Address, value uint16) {
 	components := r.op == registers.Write && r.address == registers.COMP && !r.wide && r.count < r.part.Length
 	endsVector := op == registers.Write && a == registers.LCOMP && value <= 0xFF
 	sameLine := endsVector && components || op == r.op && a == r.address && r.count < valuesPerLine &&
-		(op == registers.Read || value == r.last || !registers.KeepsLastWrite(a))
+		(op == registers.Read || value == r.last || !keepsLastWrite(a))
 	if !sameLine {
 		r.Flush()
 	}
 	r.op, r.address, r.last, r.wide = op, a, value, r.wide || value > 0xFF
-	r.values.Add(value, func(v uint16) string { return registers.Format(a, v) })
+	r.values.Add(value, func(v uint16) string { return bus.Format(a, v) })
 	if r.count++; a == registers.LCOMP {
 		r.Flush()
 	}
@@ -70,9 +71,9 @@ func (r *Recorder) Line(text string) {
 
 // Flush ends the line that is being gathered.
 func (r *Recorder) Flush() {
-	switch name := r.address.Name(r.op); {
+	switch name := bus.Name(r.address, r.op); {
 	case r.count == 0:
-	case r.address >= 1<<r.part.RegLines && registers.Find(r.address, r.op) == nil:
+	case r.address >= 1<<r.part.RegLines && bus.Find(r.address, r.op) == nil:
 		fmt.Fprintf(r.w, "idle %d # %v %s, which does not exist\n", r.count, r.op, name)
 	case r.op == registers.Read:
 		fmt.Fprintf(r.w, "read %s == %v\n", name, &r.values)

@@ -1,26 +1,14 @@
 package script
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"sync/atomic"
 
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
-
-// A Target is what a script runs on.
-type Target struct {
-	Port      registers.Port
-	Timeline  registers.Timeline
-	Inspector registers.Inspector
-	Part      registers.Part
-	Neurons   int
-	// Allow silences some of Rules.
-	Allow func(rules ...string) error
-	Rules []string
-	// OnExpectation, if set, is told of each expect statement that runs.
-	OnExpectation func()
-}
 
 // A Runner runs one script. Set its fields, then call Run, or Enter for each line.
 type Runner struct {
@@ -38,16 +26,17 @@ type Runner struct {
 	// Interrupt, once set, stops a long statement with ErrInterrupted.
 	Interrupt atomic.Bool
 
-	target  Target
-	parser  parser
-	top     level
-	lines   int
-	current *statement
-	looping int // repeats in progress
-	mark    uint64
-	timed   bool
-	burst   [registers.MaxLength]byte
-	verdict verdict
+	target    Target
+	parser    parser
+	top       level
+	lines     int
+	current   *statement
+	looping   int // repeats in progress
+	mark      uint64
+	unchecked uint64
+	timed     bool
+	burst     [registers.MaxLength]byte
+	verdict   verdict
 }
 
 // ErrInterrupted reports that [Runner.Interrupt] was set.
@@ -118,10 +107,29 @@ func (r *Runner) open(part registers.Part, chips int) (err error) {
 	if r.target, err = r.Open(part, chips); err != nil {
 		return err
 	}
-	r.parser.part, r.parser.neurons, r.parser.rules = r.target.Part, r.target.Neurons, r.target.Rules
+	r.parser.part = cmp.Or(r.target.Part, registers.NM500)
+	r.parser.neurons = r.parser.part.Neurons * max(1, r.target.Chips)
 	r.parser.spellings = map[string]*registers.Register{}
-	r.mark = r.target.Timeline.Clock()
+	r.mark = r.clock()
 	return nil
+}
+
+func (r *Runner) clock() uint64 {
+	if r.target.Timeline == nil {
+		return 0
+	}
+	return r.target.Timeline.Clock()
+}
+
+// Unchecked counts the expectations so far that the target cannot see.
+func (r *Runner) Unchecked() uint64 { return r.unchecked }
+
+// canCheck counts an expectation as unchecked if the target lacks what it needs.
+func (r *Runner) canCheck(has bool) bool {
+	if !has {
+		r.unchecked++
+	}
+	return has
 }
 
 func (r *Runner) parse(number int, line []byte) error {
@@ -168,8 +176,13 @@ func (r *Runner) execute(s *statement) error {
 	case write, read, vector, poll:
 		return r.command(s)
 	case idle:
-		t.Timeline.Idle(s.count)
+		if t.Timeline != nil {
+			t.Timeline.Idle(s.count)
+		}
 	case reset:
+		if t.Timeline == nil {
+			return errors.New("this port cannot pulse G_RESET_")
+		}
 		t.Timeline.Reset()
 	case repeat:
 		return r.loop(s.count, len(s.body) == 0, func() error {
@@ -181,14 +194,15 @@ func (r *Runner) execute(s *statement) error {
 			return nil
 		})
 	case mark:
-		r.mark = t.Timeline.Clock()
+		r.mark = r.clock()
 	case expectClocks, expectStatus, expectNeuron:
-		if t.OnExpectation != nil {
-			t.OnExpectation()
+		if r.canCheck(s.verb == expectClocks && t.Timeline != nil || s.verb != expectClocks && t.Inspector != nil) {
+			r.expect(s)
 		}
-		r.expect(s)
 	case allow:
-		return t.Allow(s.names...)
+		if t.Checker != nil {
+			return t.Checker.Allow(s.names...)
+		}
 	}
 	return nil
 }
@@ -209,7 +223,7 @@ func (r *Runner) loop(count uint64, empty bool, body func() error) error {
 
 func (r *Runner) command(s *statement) error {
 	t := &r.target
-	start := t.Timeline.Clock()
+	start := r.clock()
 	switch s.verb {
 	case vector:
 		registers.Broadcast(t.Port, s.vector)
@@ -224,8 +238,8 @@ func (r *Runner) command(s *statement) error {
 		r.verdict = verdict{}
 		return ErrInterrupted
 	}
-	if took := t.Timeline.Clock() - start; s.clocks.made && took != s.clocks.value {
-		r.differs(s, s.clocks.extent, took, "expected %s, took %d", registers.Plural(s.clocks.value, "clock"), took)
+	if took := r.clock() - start; s.clocks.made && r.canCheck(t.Timeline != nil) && took != s.clocks.value {
+		r.differs(s, s.clocks.extent, took, "expected %s, took %d", phrase.Plural(s.clocks.value, "clock"), took)
 	}
 	r.conclude(s)
 	return registers.Err(t.Port)
@@ -252,15 +266,15 @@ func (r *Runner) write(s *statement) {
 
 func (r *Runner) poll(s *statement, start uint64) {
 	want := s.values[0].first & s.mask
-	for !r.Interrupt.Load() {
+	for reads := uint64(1); !r.Interrupt.Load(); reads++ {
 		got := r.target.Port.Read(s.address) & s.mask
-		took := r.target.Timeline.Clock() - start
+		took := max(r.clock()-start, reads)
 		if got == want && took <= s.count {
 			return
 		}
 		if took >= s.count || registers.Err(r.target.Port) != nil {
 			r.fails(s, "expected %s within %s, got %s after %d",
-				describe(s.address, want), registers.Plural(s.count, "clock"), describe(s.address, got), took)
+				describe(s.address, want), phrase.Plural(s.count, "clock"), describe(s.address, got), took)
 			return
 		}
 	}

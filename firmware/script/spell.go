@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/registers"
 )
 
@@ -51,7 +52,7 @@ func radixOf(word []byte) string {
 func spellLike(word []byte, a registers.Address) func(uint16) string {
 	format := radixOf(word)
 	if format == "%d" || is(word, "0xFFFF") {
-		return func(value uint16) string { return registers.Format(a, value) }
+		return func(value uint16) string { return bus.Format(a, value) }
 	}
 	return func(value uint16) string { return fmt.Sprintf(format, value) }
 }

@@ -10,11 +10,11 @@ import (
 	"math/rand/v2"
 	"strings"
 
+	"github.com/nmsim/nmsim/bus/capture"
 	"github.com/nmsim/nmsim/bus/parallel"
 	"github.com/nmsim/nmsim/bus/vcd"
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/waveform"
-	"github.com/nmsim/nmsim/firmware/capture"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/firmware/script"
 	"github.com/nmsim/nmsim/neuron"

@@ -9,6 +9,7 @@ import (
 
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 // NoColumn stands for the label's column in a table that has none.
@@ -41,7 +42,7 @@ func (t *Table) named(name string) (columns []int) {
 func (t *Table) findName(name string) (int, error) {
 	switch columns := t.named(name); len(columns) {
 	case 0:
-		return 0, t.errorf("%w", registers.UnknownName("column", name, t.header))
+		return 0, t.errorf("%w", phrase.UnknownName("column", name, t.header))
 	case 1:
 		return columns[0], nil
 	default:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 const maxLabel = 1000 // bytes
@@ -156,7 +157,7 @@ func (l *Labels) NameCounterExamples(k *knowledgefile.Knowledge, label string) e
 		return nil
 	}
 	if _, has := l.indexes[label]; !has {
-		return fmt.Errorf("%s: no row is a counter-example: %w", l.file, registers.UnknownName("label", label, l.Texts))
+		return fmt.Errorf("%s: no row is a counter-example: %w", l.file, phrase.UnknownName("label", label, l.Texts))
 	}
 	if category := newCategories(k)[label]; category != 0 {
 		return fmt.Errorf("%s is already category %d, so it cannot label counter-examples", quote(label), category)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 // plainLayout is that of a table with its features in order, and then its labels.
@@ -70,7 +71,7 @@ func (t *Table) featuresByPlace(c Choice, label int, others []int, learned *know
 		return others, nil
 	default:
 		return nil, t.errorf("it has %s, and %s learned %v; choose the columns with --features and --label",
-			registers.Plural(len(t.columns), "column"), registers.DescribeContext(learned.NCR), learned.Recipe)
+			phrase.Plural(len(t.columns), "column"), registers.DescribeContext(learned.NCR), learned.Recipe)
 	}
 	features := make([]int, len(layout.Features))
 	for i, place := range layout.Features {

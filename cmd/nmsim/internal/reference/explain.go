@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 const evidenceKey = "S: seen on silicon. D: stated by a maker, at that manual's page (N NM500, C CM1K, API, RBF). I: inferred. A: assumed."
@@ -16,7 +18,7 @@ const evidenceKey = "S: seen on silicon. D: stated by a maker, at that manual's 
 // Topics lists what can be explained.
 func Topics() []string {
 	var topics []string
-	for _, r := range registers.All() {
+	for _, r := range bus.Registers() {
 		topics = append(topics, r.Name)
 	}
 	for _, a := range registers.AllAssumptions() {
@@ -31,7 +33,7 @@ func Explain(p *console.Printer, name string) error {
 		list(p)
 		return nil
 	}
-	if r, err := registers.Named(name); err == nil {
+	if r, err := bus.Named(name); err == nil {
 		explainRegister(p, r)
 		return nil
 	}
@@ -48,19 +50,19 @@ func Explain(p *console.Printer, name string) error {
 	}
 	var address registers.Address
 	if _, err := fmt.Sscanf(name+"\n", "%v\n", &address); err == nil && address <= registers.NCOUNT {
-		read, written := registers.Find(address, registers.Read), registers.Find(address, registers.Write)
+		read, written := bus.Find(address, registers.Read), bus.Find(address, registers.Write)
 		if explainRegister(p, read); written != read {
 			p.Printf("\n")
 			explainRegister(p, written)
 		}
 		return nil
 	}
-	return registers.UnknownName("register or rule", name, Topics())
+	return phrase.UnknownName("register or rule", name, Topics())
 }
 
 func list(p *console.Printer) {
 	rows := [][]string{{"register", "address", "normal", "SR", ""}}
-	for _, r := range registers.All() {
+	for _, r := range bus.Registers() {
 		rows = append(rows, []string{r.Name, address(&r), access(r.Normal), access(r.SR), r.Summary})
 	}
 	p.Table("lllll", rows)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -12,7 +13,7 @@ import (
 func RegistersPage() string {
 	var table, sections strings.Builder
 	table.WriteString("| Address | Name | Normal mode | SR mode | After reset | Holds |\n|---|---|---|---|---|---|\n")
-	for _, r := range registers.All() {
+	for _, r := range bus.Registers() {
 		if r.Address.Module() != registers.ModuleChip {
 			continue
 		}
@@ -52,7 +53,7 @@ func AssumptionsPage() string {
 // CConstants is the generated part of the C header.
 func CConstants() string {
 	var list strings.Builder
-	for _, r := range registers.All() {
+	for _, r := range bus.Registers() {
 		name := "NMSIM_" + strings.ReplaceAll(r.Name, ".", "_")
 		fmt.Fprintf(&list, "    %-20s = 0x%04X, /* %s */\n", name, uint16(r.Address), r.Summary)
 	}

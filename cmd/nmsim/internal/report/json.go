@@ -6,6 +6,7 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/registers"
@@ -42,7 +43,7 @@ func (f *jsonLines) Command(at registers.Place, e *registers.Event) {
 		UNC      bool   `json:"unc"`
 	}{head: headOf("command", at), Op: e.Op.String(), ID: e.Status == registers.Identified, UNC: e.Status == registers.Uncertain}
 	if e.Op != registers.Reset {
-		shared.Register = e.Address.Name(e.Op)
+		shared.Register = bus.Name(e.Address, e.Op)
 	}
 	object, _ := json.Marshal(shared)
 	object = console.SafeJSON(object)
@@ -60,7 +61,7 @@ func (f *jsonLines) Read(at registers.Place, a registers.Address, value uint16) 
 		head
 		Register string `json:"register"`
 		Value    uint16 `json:"value"`
-	}{headOf("read", at), a.Name(registers.Read), value})
+	}{headOf("read", at), bus.Name(a, registers.Read), value})
 }
 
 func (f *jsonLines) Failure(at registers.Place, message string) {

@@ -6,9 +6,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 type plain struct {
@@ -43,7 +45,7 @@ func (f *plain) Command(at registers.Place, e *registers.Event) {
 	}
 	command, lines := e.Op.String(), "   0    0"
 	if e.Op != registers.Reset {
-		command = string(left(nil, 6, command)) + e.Address.Name(e.Op)
+		command = string(left(nil, 6, command)) + bus.Name(e.Address, e.Op)
 	}
 	switch e.Status {
 	case registers.Identified:
@@ -54,7 +56,7 @@ func (f *plain) Command(at registers.Place, e *registers.Event) {
 	e.Each(func(clock, clocks uint64, value uint16) {
 		shown, meaning := "", ""
 		if e.Op != registers.Reset {
-			shown, meaning = registers.Format(e.Address, value), registers.Decode(e.Op, e.Address, value)
+			shown, meaning = bus.Format(e.Address, value), bus.Decode(e.Op, e.Address, value)
 		}
 		if e.Facts.Has(registers.Ignored) {
 			meaning = "ignored"
@@ -73,8 +75,8 @@ func (f *plain) Read(at registers.Place, a registers.Address, value uint16) {
 	if f.tracing {
 		return
 	}
-	line := fmt.Sprintf("%-*s %-10s %6s", len(at.File)+5, console.Safe(at.String())+":", a.Name(registers.Read), registers.Format(a, value))
-	if meaning := registers.Decode(registers.Read, a, value); meaning != "" {
+	line := fmt.Sprintf("%-*s %-10s %6s", len(at.File)+5, console.Safe(at.String())+":", bus.Name(a, registers.Read), bus.Format(a, value))
+	if meaning := bus.Decode(registers.Read, a, value); meaning != "" {
 		line += "  " + f.p.Paint(console.Faint, meaning)
 	}
 	f.p.Printf("%s\n", line)
@@ -111,12 +113,14 @@ func (f *plain) Error(string, error) { f.tracing = false }
 func (f *plain) Summary(s *Summary) {
 	f.tracing = false
 	if len(s.Registers) > 0 {
+		// The program may have left its last line open.
+		f.p.Printf("\n")
+	}
+	if len(s.Registers) > 0 && s.ShowRegisters {
 		rows := [][]string{{"register", "", "commands", "clocks"}}
 		for _, use := range s.Registers {
 			rows = append(rows, []string{use.Register, use.Op, fmt.Sprint(use.Commands), fmt.Sprint(use.Clocks)})
 		}
-		// The program may have left its last line open.
-		f.p.Printf("\n")
 		f.p.Table("ll", rows)
 	}
 	for _, found := range s.Findings {
@@ -153,16 +157,16 @@ func (s *Summary) sentence() string {
 		parts = append(parts, fmt.Sprintf("exit status %d", *s.Status))
 	}
 	if s.Failures > 0 {
-		parts = append(parts, registers.Plural(s.Failures, "failure"))
+		parts = append(parts, phrase.Plural(s.Failures, "failure"))
 	}
 	for level := registers.Error; level >= registers.Note; level-- {
 		if count := s.count(level); count > 0 {
-			parts = append(parts, registers.Plural(count, level.String()))
+			parts = append(parts, phrase.Plural(count, level.String()))
 		}
 	}
-	parts = append(parts, registers.Plural(s.Commands, "command"), registers.Plural(s.Clocks, "clock"))
+	parts = append(parts, phrase.Plural(s.Commands, "command"), phrase.Plural(s.Clocks, "clock"))
 	if s.Cycles > 0 {
-		parts = append(parts, registers.Plural(s.Cycles, "cycle"))
+		parts = append(parts, phrase.Plural(s.Cycles, "cycle"))
 	}
 	text := fmt.Sprintf("%s, %v on %s at %v", strings.Join(parts, ", "), s.Seconds, s.hardware, s.Frequency)
 	if s.Frequency == 0 {
@@ -173,7 +177,7 @@ func (s *Summary) sentence() string {
 	}
 	if s.LinkSeconds+s.DelaySeconds > 0 {
 		text += fmt.Sprintf("\n     the chip took %v (%.1f%%), and the link %v for %s",
-			s.ChipSeconds, 100*s.ChipSeconds/s.Seconds, s.LinkSeconds, registers.Plural(s.Frames, "frame"))
+			s.ChipSeconds, 100*s.ChipSeconds/s.Seconds, s.LinkSeconds, phrase.Plural(s.Frames, "frame"))
 	}
 	if s.DelaySeconds > 0 {
 		text += fmt.Sprintf("; delays took %v", s.DelaySeconds)

@@ -63,6 +63,8 @@ type Summary struct {
 	Failures  uint64              `json:"failures"`
 	Findings  []registers.Finding `json:"-"`
 	Registers []Use               `json:"registers,omitempty"`
+	// ShowRegisters has the plain format print them too.
+	ShowRegisters bool `json:"-"`
 	// Remarks say what else the reader should know, such as what was not judged.
 	Remarks []string `json:"remarks,omitempty"`
 	// Assumed names the assumptions that decided something in the run.
@@ -80,16 +82,15 @@ func Summarize(file string, r *rig.Rig, timed bool) *Summary {
 	if !timed {
 		assumed &^= registers.TimingAssumptions
 	}
-	s := &Summary{
+	return &Summary{
 		File: file, Part: c.Part().Name, Chips: c.Chips(), Frequency: c.Frequency(), Faults: r.Config.Faults.String(),
 		Commands: c.Commands(), Clocks: c.Clock(), Cycles: r.Pins.Cycles(), Frames: r.Frames(),
-		ChipSeconds:  c.Frequency().Seconds(r.Cycles()),
-		LinkSeconds:  registers.Seconds(r.LinkTime().Seconds()),
-		DelaySeconds: registers.Seconds(r.Delayed().Seconds()),
+		Seconds:      r.Clock.Seconds(),
+		ChipSeconds:  r.Clock.ChipTime(),
+		LinkSeconds:  registers.Seconds(r.Clock.LinkTime().Seconds()),
+		DelaySeconds: registers.Seconds(r.Clock.Delayed().Seconds()),
 		Findings:     r.Checker.Findings(),
 		Assumed:      assumed.Names(),
 		hardware:     c.Part().Describe(c.Chips()),
 	}
-	s.Seconds = s.ChipSeconds + s.LinkSeconds + s.DelaySeconds
-	return s
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/registers"
 )
 
@@ -26,7 +27,7 @@ func (t Tally) Observe(e *registers.Event) {
 	key := uint32(e.Address)<<8 | uint32(e.Op)
 	use := t[key]
 	if use == nil {
-		use = &Use{Op: e.Op.String(), Register: e.Address.Name(e.Op)}
+		use = &Use{Op: e.Op.String(), Register: bus.Name(e.Address, e.Op)}
 		t[key] = use
 	}
 	use.Commands += uint64(e.Commands())

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/reference"
 	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/firmware/script"
@@ -97,7 +98,7 @@ func candidates(earlier []string) (words []string) {
 			words = append(words, part.Name)
 		}
 	}
-	for _, r := range registers.All() {
+	for _, r := range bus.Registers() {
 		if (r.Normal|r.SR)&op != 0 {
 			words = append(words, r.Name)
 		}

@@ -5,10 +5,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 // A screenful, for one statement's commands and for the table.
@@ -28,7 +30,7 @@ func (echo *Echo) Observe(e *registers.Event) {
 		echo.unshownsClocks += e.Clocks
 		return
 	}
-	name, value, meaning := e.Address.Name(e.Op), registers.Format(e.Address, e.Value), registers.Decode(e.Op, e.Address, e.Value)
+	name, value, meaning := bus.Name(e.Address, e.Op), bus.Format(e.Address, e.Value), bus.Decode(e.Op, e.Address, e.Value)
 	switch {
 	case e.Op == registers.Reset:
 		name, value, meaning = "", "", ""
@@ -42,7 +44,7 @@ func (echo *Echo) Observe(e *registers.Event) {
 		meaning = "a new neuron"
 	}
 	p := echo.Printer
-	line := fmt.Sprintf("  %-5v %-10s %s  %s", e.Op, name, p.Paint(console.Bold, fmt.Sprintf("%6s", value)), registers.Plural(e.Clocks, "clock"))
+	line := fmt.Sprintf("  %-5v %-10s %s  %s", e.Op, name, p.Paint(console.Bold, fmt.Sprintf("%6s", value)), phrase.Plural(e.Clocks, "clock"))
 	if meaning != "" {
 		line += p.Paint(console.Faint, ", "+meaning)
 	}
@@ -52,7 +54,7 @@ func (echo *Echo) Observe(e *registers.Event) {
 // End closes a statement.
 func (echo *Echo) End() {
 	if echo.unshown > 0 {
-		echo.Printer.Printf("  and %s more, in %s\n", registers.Plural(echo.unshown, "command"), registers.Plural(echo.unshownsClocks, "clock"))
+		echo.Printer.Printf("  and %s more, in %s\n", phrase.Plural(echo.unshown, "command"), phrase.Plural(echo.unshownsClocks, "clock"))
 	}
 	*echo = Echo{Printer: echo.Printer}
 }
@@ -82,7 +84,7 @@ func Neurons(p *console.Printer, c *chip.Chip, which string) error {
 			shown += " ..."
 		}
 		rows = append(rows, []string{
-			strconv.Itoa(id), n.State.String(), fmt.Sprint(n.NCR), registers.Format(registers.CAT, n.CAT), fmt.Sprint(n.AIF), fmt.Sprint(n.MINIF),
+			strconv.Itoa(id), n.State.String(), fmt.Sprint(n.NCR), bus.Format(registers.CAT, n.CAT), fmt.Sprint(n.AIF), fmt.Sprint(n.MINIF),
 			fmt.Sprint(n.Distance), flag[n.Fires], flag[n.ID], flag[n.UNC], shown,
 		})
 	}

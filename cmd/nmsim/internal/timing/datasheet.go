@@ -3,6 +3,7 @@ package timing
 import (
 	"fmt"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/registers"
 )
 
@@ -57,7 +58,7 @@ func latencies(part registers.Part) []claim {
 	}
 	for _, mode := range []uint8{0, registers.ModeSR} {
 		var accesses []step
-		for _, r := range registers.All() {
+		for _, r := range bus.Registers() {
 			slow := mode == 0 && (r.Address == registers.COMP || r.Address == registers.LCOMP || r.Address == registers.CAT || r.Name == "DIST")
 			if r.Address.Module() != registers.ModuleChip || slow {
 				continue

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/timing"
 	"github.com/nmsim/nmsim/registers"
@@ -49,7 +50,7 @@ func TestChipWithAWrongLatencyIsCaught(t *testing.T) {
 		})[timing.Differs]
 		for _, operation := range want {
 			if !slices.Contains(differs, operation) || slices.Contains(differs, "Write LCOMP") {
-				t.Errorf("with a slow %s, these differ: %q", slow.Name(registers.Read), differs)
+				t.Errorf("with a slow %s, these differ: %q", bus.Name(slow, registers.Read), differs)
 			}
 		}
 	}

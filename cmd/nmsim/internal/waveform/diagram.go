@@ -10,6 +10,7 @@ import (
 	"github.com/nmsim/nmsim/bus/parallel"
 	"github.com/nmsim/nmsim/bus/vcd"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 // MaxDiagramCycles is the most that a diagram draws.
@@ -170,7 +171,7 @@ func (c *canvas) words(wire, y int) {
 		case name == "REG":
 			command := parallel.Decode(c.lines[from])
 			op, a := command.Op, command.Address
-			texts = []string{a.Name(op), fmt.Sprintf("%X", value)}
+			texts = []string{bus.Name(a, op), fmt.Sprintf("%X", value)}
 		case strings.HasSuffix(name, "_state"):
 			texts = []string{registers.State(value).String()}
 		}
@@ -198,7 +199,7 @@ func (c *canvas) commands(bottom int) {
 		if to >= len(c.lines) {
 			return
 		}
-		name, times := a.Name(op), ""
+		name, times := bus.Name(a, op), ""
 		if strobes > 1 {
 			times = fmt.Sprintf(" ×%d", strobes)
 		}
@@ -207,7 +208,7 @@ func (c *canvas) commands(bottom int) {
 		// A lone short command may spread into the cycle that the host spends after it.
 		spread := int(level(c.lines[from-1].High(bus.RDY) && c.lines[to].High(bus.RDY)))
 		c.fitted(from-spread, to+spread, top-44, "command", op.String()+" "+name+times, name+times, name)
-		c.fitted(from-spread, to+spread, top-30, "latency", registers.Plural((to-from)/2, "clock"), fmt.Sprint((to-from)/2))
+		c.fitted(from-spread, to+spread, top-30, "latency", phrase.Plural((to-from)/2, "clock"), fmt.Sprint((to-from)/2))
 		from = to - 2
 	}
 }

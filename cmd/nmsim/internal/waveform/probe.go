@@ -8,8 +8,8 @@ import (
 	"math/bits"
 
 	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/bus/capture"
 	"github.com/nmsim/nmsim/bus/vcd"
-	"github.com/nmsim/nmsim/firmware/capture"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -120,7 +120,7 @@ func (p *Probe) emit(edge uint64, lines bus.Pins) {
 	}
 	more := p.values[len(p.signals):]
 	until := p.rig.Coprocessor.BusyUntil()
-	more[0] = level(until != 0 && p.rig.Now() < until)
+	more[0] = level(until != 0 && p.rig.Clock.Now() < until)
 	for chip := range p.chips {
 		more[1+2*chip], more[2+2*chip] = level(p.rig.Pins.DCO(chip)), level(p.rig.Pins.DCO(chip+1))
 	}
@@ -130,7 +130,6 @@ func (p *Probe) emit(edge uint64, lines bus.Pins) {
 }
 
 func (p *Probe) lookAtNeurons() {
-	p.rig.Pins.Sync()
 	values := p.values[len(p.signals)+1+2*p.chips:]
 	for i, id := range p.options.Neurons {
 		n, _ := p.rig.Chip.Neuron(id)

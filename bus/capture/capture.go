@@ -14,12 +14,15 @@ import (
 	"github.com/nmsim/nmsim/bus/vcd"
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 // A Check replays one capture. Set its fields, and call Run.
 type Check struct {
 	File  string
 	Model *chip.Chip
+	// Clock, if set, is given the capture's time at each command, and at its end.
+	Clock *bus.Clock
 	// Map names signals that are not found by their own names; see [ParseMapping].
 	Map []Mapping
 	// TickPerClock says that the capture has no G_CLK, and a sample for each of its rising edges.
@@ -35,6 +38,7 @@ type Check struct {
 
 	wiring  wiring
 	tick    registers.Seconds // 0 if times mean nothing
+	began   uint64            // the first time in the file
 	at      uint64            // the time that Place gives
 	edges   edges
 	decoder parallel.Decoder
@@ -48,9 +52,7 @@ type Check struct {
 // A Result sums a capture up.
 type Result struct {
 	Commands, Cycles uint64
-	// Duration and Frequency are 0 if the capture has no times.
-	Duration  registers.Seconds
-	Frequency registers.Frequency // of G_CLK, on average
+	Frequency        registers.Frequency // of G_CLK, on average; 0 if the capture has no times
 	// WrongResults counts the commands whose value, status or latency failed.
 	WrongResults uint64
 	// LostTrack reports whether, after a gap, the model may not hold what the chip does.
@@ -137,7 +139,6 @@ func (c *Check) start(reader *vcd.Reader) {
 
 func (c *Check) follow(reader *vcd.Reader) error {
 	var before state
-	var start uint64
 	first, watching := true, false
 	for sample, more := reader.Next(); more; sample, more = reader.Next() {
 		now := c.wiring.levels(sample)
@@ -156,7 +157,7 @@ func (c *Check) follow(reader *vcd.Reader) error {
 			c.join(now, first && now.time == 0 && reader.SamplePeriod == 0 && !c.TickPerClock)
 		}
 		if first {
-			start = now.time
+			c.began = now.time
 		}
 		before, first, watching = now, false, !reader.Off()
 	}
@@ -170,7 +171,7 @@ func (c *Check) follow(reader *vcd.Reader) error {
 		return fmt.Errorf("the file is cut off in the middle of a line, inside %v", c.decoder.Command)
 	}
 	c.finish(before, watching, reader.Unclosed())
-	c.result.Duration = registers.Seconds(before.time-start) * c.tick
+	c.setClock(before.time)
 	return nil
 }
 
@@ -184,12 +185,18 @@ func (c *Check) finish(last state, watching, unclosed bool) {
 	}
 	if c.result.Commands == 0 {
 		c.Report.Missed("in %s of G_CLK, DS was never high with RDY high, CS_ low and G_RESET_ high (signals: %s)",
-			registers.Plural(c.result.Cycles, "rising edge"), c.wiring.summary())
+			phrase.Plural(c.result.Cycles, "rising edge"), c.wiring.summary())
 	}
 	c.result.Remarks = append(c.result.Remarks, c.wiring.remarks...)
 	if c.tick > 0 {
 		c.result.Frequency = c.edges.frequency()
 		c.edges.finish()
+	}
+}
+
+func (c *Check) setClock(time uint64) {
+	if c.Clock != nil {
+		c.Clock.Set(registers.Seconds(time-c.began) * c.tick)
 	}
 }
 

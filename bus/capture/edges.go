@@ -7,6 +7,7 @@ import (
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 // SetupAndHold is how long the host's lines must be still on each side of a rising edge.
@@ -160,6 +161,6 @@ func (e *edges) finish() {
 	case e.onEdges > 0:
 		e.at = e.firstOnEdge
 		e.Report.ReportAs(registers.Note, "hold", "the host's lines changed exactly on a rising edge %s, as in a zero-delay simulation; on a board they must hold for %v",
-			registers.Plural(e.onEdges, "time"), SetupAndHold)
+			phrase.Plural(e.onEdges, "time"), SetupAndHold)
 	}
 }

@@ -1,6 +1,6 @@
 // Package arduino builds an unmodified sketch with the host's C++ compiler,
 // against a small Arduino core, and runs it against a rig. The core is thin
-// glue: it holds no chip logic, and reaches the board as a client of package remote.
+// glue: it holds no chip logic, and reaches the board as a client of package socket.
 package arduino
 
 import (

@@ -10,7 +10,7 @@ import (
 	"os/exec"
 	"syscall"
 
-	"github.com/nmsim/nmsim/firmware/remote"
+	"github.com/nmsim/nmsim/firmware/host/socket"
 	"golang.org/x/sys/unix"
 )
 
@@ -37,7 +37,7 @@ func (s *Sketch) Run(ctx context.Context) (Ending, error) {
 		return Ending{}, err
 	}
 	events := &events{rig: s.Rig}
-	(&remote.Link{Rig: s.Rig, Extension: events.take}).Serve(ours)
+	(&socket.Link{Rig: s.Rig, Extension: events.take}).Serve(ours)
 	if err := command.Wait(); command.ProcessState == nil {
 		return Ending{}, err
 	}

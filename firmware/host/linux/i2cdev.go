@@ -48,7 +48,7 @@ func (m i2cMessage) reads() bool { return m.flags&i2cReadFlag != 0 }
 
 // An i2cClient is one open of an i2c-dev node. Each has its own settings.
 type i2cClient struct {
-	slave       *i2c.Slave
+	slave       *i2c.Bus
 	report      registers.Reporter
 	address     uint16
 	tenBit, pec bool

@@ -1,6 +1,6 @@
-// Package remote offers a rig's SPI and I2C links over a stream, for emulators
+// Package socket offers a rig's SPI and I2C links over a stream, for emulators
 // and for hosts in any language. docs/drivers.md gives the framing.
-package remote
+package socket
 
 import (
 	"encoding/binary"
@@ -62,8 +62,8 @@ func (s *session) perform(kind byte, body []byte) (status byte, reply []byte) {
 		}
 		s.i2cSpeed = hertz(body)
 	case kind == Delay && length == 8:
-		r.Delay(time.Duration(min(binary.BigEndian.Uint64(body), math.MaxInt64)))
-		return OK, binary.BigEndian.AppendUint64(body[:0], uint64(r.Elapsed()))
+		r.Clock.Delay(time.Duration(min(binary.BigEndian.Uint64(body), math.MaxInt64)))
+		return OK, binary.BigEndian.AppendUint64(body[:0], uint64(r.Clock.Elapsed()))
 	case kind == Reset && length == 0:
 		r.Chip.Reset()
 	case s.Extension != nil && s.Extension(kind, body):

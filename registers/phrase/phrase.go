@@ -1,4 +1,6 @@
-package registers
+// Package phrase has the wording that messages share: a name that is not known, with
+// a likely spelling, and a count with its noun.
+package phrase
 
 import (
 	"fmt"

@@ -188,7 +188,7 @@ func (d *spidev) message(program memory, transfers []spiTransfer) (total int, er
 	}
 	mosi = d.mosi[:]
 	for i, t := range transfers {
-		d.rig.SPI.ConfigureAsLinux(d.speedOf(t), uint8(d.mode), d.bitsOf(t))
+		d.rig.SPI.Apply(spi.Settings{Speed: d.speedOf(t), Mode: uint8(d.mode), Bits: d.bitsOf(t)})
 		d.rig.SPI.Select()
 		d.reportDefaultSpeed(t)
 		for left := int(t.length); left > 0; left -= spiBufferSize {
@@ -198,7 +198,7 @@ func (d *spidev) message(program memory, transfers []spiTransfer) (total int, er
 			}
 			d.rig.SPI.Transfer(out, d.miso[:len(out)])
 		}
-		d.rig.Delay(time.Duration(t.delay) * time.Microsecond)
+		d.rig.Clock.Delay(time.Duration(t.delay) * time.Microsecond)
 		// cs_change ends the frame early inside a message, and on its last transfer keeps it open.
 		if last := i == len(transfers)-1; last == (t.changesSelect == 0) {
 			d.rig.SPI.Deselect()

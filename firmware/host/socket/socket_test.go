@@ -1,4 +1,4 @@
-package remote_test
+package socket_test
 
 import (
 	"bytes"
@@ -9,22 +9,22 @@ import (
 	"time"
 
 	"github.com/nmsim/nmsim/bus"
-	"github.com/nmsim/nmsim/firmware/remote"
+	"github.com/nmsim/nmsim/firmware/host/socket"
 	"github.com/nmsim/nmsim/firmware/rig"
 )
 
-func newLink() *remote.Link {
+func newLink() *socket.Link {
 	r, _ := rig.New(rig.Config{Board: bus.BrainCard})
-	return &remote.Link{Rig: r}
+	return &socket.Link{Rig: r}
 }
 
 // serve gives a function that connects to a server of the test's own, on loopback.
-func serve(t *testing.T, shared *remote.Link) func() net.Conn {
+func serve(t *testing.T, shared *socket.Link) func() net.Conn {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		t.Fatal(err)
 	}
-	server := &remote.Server{Open: func() (*remote.Link, func(), error) {
+	server := &socket.Server{Open: func() (*socket.Link, func(), error) {
 		if shared != nil {
 			return shared, func() {}, nil
 		}
@@ -61,40 +61,40 @@ func expect(t *testing.T, conn net.Conn, sent []byte, status byte, want ...byte)
 	_, err := io.ReadFull(conn, got)
 	body := make([]byte, int(got[1])<<8|int(got[2]))
 	_, _ = io.ReadFull(conn, body)
-	if err != nil || got[0] != status || status != remote.BadRequest && !bytes.Equal(body, want) {
+	if err != nil || got[0] != status || status != socket.BadRequest && !bytes.Equal(body, want) {
 		t.Fatalf("% X gave status %d and % X (%v)", sent, got[0], body, err)
 	}
 }
 
 var (
-	writeMINIF = request(remote.I2CTransfer, 0x4A, 0, 0, 6, 0, 9)
-	readMINIF  = request(remote.I2CTransfer, 0x4A, 0, 2, 6)
+	writeMINIF = request(socket.I2CTransfer, 0x4A, 0, 0, 6, 0, 9)
+	readMINIF  = request(socket.I2CTransfer, 0x4A, 0, 2, 6)
 )
 
 func TestRequests(t *testing.T) {
 	conn := serve(t, nil)()
-	expect(t, conn, request(remote.Delay, 0, 0, 0, 0, 0, 0, 1, 0), remote.OK, 0, 0, 0, 0, 0, 0, 1, 0)
-	expect(t, conn, request(remote.SPIFrame, 1, 1, 0, 0, 7, 0, 0, 1, 0, 0), remote.OK, 0, 0, 0, 0, 0, 0, 0, 0, 0x40, 0)
-	expect(t, conn, append(request(remote.SPIPart|remote.NoReply, 1, 1, 0, 0, 6, 0, 0, 1, 0), request(remote.SPIForecast)...), remote.OK, 0, 0, 0, 1, 2)
-	expect(t, conn, request(remote.SPIFrame, 0), remote.OK, 2)
-	expect(t, conn, writeMINIF, remote.OK)
-	expect(t, conn, request('?', 1), remote.BadRequest)
-	expect(t, conn, request(remote.I2CSpeed, 0, 0, 0, 0), remote.BadRequest)
-	expect(t, conn, request(remote.I2CTransfer, 0x20, 0, 0), remote.NoAcknowledge)
-	expect(t, conn, readMINIF, remote.OK, 0, 9)
-	expect(t, conn, request(remote.Reset), remote.OK)
-	expect(t, conn, readMINIF, remote.OK, 0, 2)
+	expect(t, conn, request(socket.Delay, 0, 0, 0, 0, 0, 0, 1, 0), socket.OK, 0, 0, 0, 0, 0, 0, 1, 0)
+	expect(t, conn, request(socket.SPIFrame, 1, 1, 0, 0, 7, 0, 0, 1, 0, 0), socket.OK, 0, 0, 0, 0, 0, 0, 0, 0, 0x40, 0)
+	expect(t, conn, append(request(socket.SPIPart|socket.NoReply, 1, 1, 0, 0, 6, 0, 0, 1, 0), request(socket.SPIForecast)...), socket.OK, 0, 0, 0, 1, 2)
+	expect(t, conn, request(socket.SPIFrame, 0), socket.OK, 2)
+	expect(t, conn, writeMINIF, socket.OK)
+	expect(t, conn, request('?', 1), socket.BadRequest)
+	expect(t, conn, request(socket.I2CSpeed, 0, 0, 0, 0), socket.BadRequest)
+	expect(t, conn, request(socket.I2CTransfer, 0x20, 0, 0), socket.NoAcknowledge)
+	expect(t, conn, readMINIF, socket.OK, 0, 9)
+	expect(t, conn, request(socket.Reset), socket.OK)
+	expect(t, conn, readMINIF, socket.OK, 0, 2)
 }
 
 func TestEachClientHasAChipAndTheirNumberIsBounded(t *testing.T) {
 	connect := serve(t, nil)
-	for range remote.MaxConnections {
+	for range socket.MaxConnections {
 		connect() // This one sends nothing, and so takes no place.
 		conn := connect()
-		expect(t, conn, readMINIF, remote.OK, 0, 2)
-		expect(t, conn, writeMINIF, remote.OK)
+		expect(t, conn, readMINIF, socket.OK, 0, 2)
+		expect(t, conn, writeMINIF, socket.OK)
 	}
-	expect(t, connect(), readMINIF, remote.BadRequest)
+	expect(t, connect(), readMINIF, socket.BadRequest)
 }
 
 func TestSharedChipOutlivesItsClientsAndTheirMistakes(t *testing.T) {
@@ -102,18 +102,18 @@ func TestSharedChipOutlivesItsClientsAndTheirMistakes(t *testing.T) {
 	link.FramePatience = 50 * time.Millisecond
 	connect := serve(t, link)
 	first := connect()
-	expect(t, first, writeMINIF, remote.OK)
-	expect(t, first, request(remote.SPIPart, 1, 0x81), remote.OK, 0, 0)
+	expect(t, first, writeMINIF, socket.OK)
+	expect(t, first, request(socket.SPIPart, 1, 0x81), socket.OK, 0, 0)
 	_ = first.Close()
 
 	_, _ = connect().Write(writeMINIF[:5])                         // stalls inside a request
-	expect(t, connect(), request(remote.SPIPart, 1), remote.OK, 0) // stalls inside a frame
-	expect(t, connect(), request(remote.SPIFrame, 1, 1, 0, 0, 6, 0, 0, 1, 0, 0), remote.OK, 0, 0, 0, 0, 0, 0, 0, 0, 0, 9)
+	expect(t, connect(), request(socket.SPIPart, 1), socket.OK, 0) // stalls inside a frame
+	expect(t, connect(), request(socket.SPIFrame, 1, 1, 0, 0, 6, 0, 0, 1, 0, 0), socket.OK, 0, 0, 0, 0, 0, 0, 0, 0, 0, 9)
 }
 
 func FuzzRequests(f *testing.F) {
-	f.Add(append(request(remote.SPIPart, 1, 0x81, 0, 0, 1, 0, 0, 1, 0, 5), readMINIF...))
-	f.Add(append(request(remote.SPISettings, 0, 0, 0, 1, 3, 8), request(remote.Delay, 255, 255, 255, 255, 255, 255, 255, 255)...))
+	f.Add(append(request(socket.SPIPart, 1, 0x81, 0, 0, 1, 0, 0, 1, 0, 5), readMINIF...))
+	f.Add(append(request(socket.SPISettings, 0, 0, 0, 1, 3, 8), request(socket.Delay, 255, 255, 255, 255, 255, 255, 255, 255)...))
 	f.Fuzz(func(t *testing.T, requests []byte) {
 		link := newLink()
 		stream := struct {
@@ -121,8 +121,8 @@ func FuzzRequests(f *testing.F) {
 			io.Writer
 		}{bytes.NewReader(requests), io.Discard}
 		link.Serve(stream)
-		if link.Rig.SPI.Selected() || link.Rig.Elapsed() < 0 {
-			t.Fatalf("a frame is left open, or the time is wrong: %v", link.Rig.Elapsed())
+		if link.Rig.SPI.Selected() || link.Rig.Clock.Elapsed() < 0 {
+			t.Fatalf("a frame is left open, or the time is wrong: %v", link.Rig.Clock.Elapsed())
 		}
 	})
 }

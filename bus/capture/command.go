@@ -7,6 +7,7 @@ import (
 	"github.com/nmsim/nmsim/bus/parallel"
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 // A command is the one that the capture's chip took last, with what the model made of it.
@@ -34,15 +35,16 @@ func (c *Check) begin(s state) {
 	if s.unknown.High(needed) {
 		c.fail("DS was high while %s held x or z", c.wiring.nameOf(s.unknown&needed))
 	}
-	if c.clearingLeft > 0 && c.Model.Part() == registers.CM1K {
+	if c.clearingLeft > 0 && c.Model.Part().ResetIsTimed {
 		c.Report.About("after a reset").Reportf("strobe-while-busy", "DS was high for %v only %s after a reset pulse; the chip needs %d",
-			d.Command, registers.Plural(chip.ResetClearClocks-c.clearingLeft, "clock"), chip.ResetClearClocks)
+			d.Command, phrase.Plural(chip.ResetClearClocks-c.clearingLeft, "clock"), chip.ResetClearClocks)
 	}
 	if c.track.lost != notLost {
 		c.seekTrack(d.Command)
 	}
 	cmd := &c.command
 	cmd.began, cmd.unknownData, cmd.uncReleased, c.clearingLeft = c.at, false, false, 0
+	c.setClock(c.at)
 	cmd.expected = c.Model.Do(d.Command.Op, d.Command.Address, d.Command.Value)
 	c.result.Commands++
 }
@@ -171,13 +173,13 @@ func (c *Check) describe(seen *outcome, aspect aspects) string {
 	want := parallel.Result(e)
 	switch {
 	case aspect == latency:
-		return fmt.Sprintf("%v: RDY was low for %s, expected %d", seen.Command, registers.Plural(c.decoder.Clocks, "clock"), e.Clocks)
+		return fmt.Sprintf("%v: RDY was low for %s, expected %d", seen.Command, phrase.Plural(c.decoder.Clocks, "clock"), e.Clocks)
 	case aspect != data:
 		return fmt.Sprintf("%v: %s ended %s, expected %s", seen.Command, c.wiring.nameOf(line), level(seen.lines, line), level(want, line))
 	case seen.Op == registers.Read:
-		return fmt.Sprintf("%v: DATA gave %s, expected %s", seen.Command, registers.Format(e.Address, seen.lines.Data()), registers.Format(e.Address, e.Value))
+		return fmt.Sprintf("%v: DATA gave %s, expected %s", seen.Command, bus.Format(e.Address, seen.lines.Data()), bus.Format(e.Address, e.Value))
 	}
-	return fmt.Sprintf("%v: DATA ended as %s, expected the category, %d", seen.Command, registers.Format(registers.CAT, seen.lines.Data()), want.Data())
+	return fmt.Sprintf("%v: DATA ended as %s, expected the category, %d", seen.Command, bus.Format(registers.CAT, seen.lines.Data()), want.Data())
 }
 
 func level(p, line bus.Pins) string {

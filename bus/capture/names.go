@@ -9,6 +9,7 @@ import (
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/bus/vcd"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 // A Mapping names the file's signal for a line, or for one bit of it.
@@ -40,7 +41,7 @@ func ParseMapping(text string) (Mapping, error) {
 		}
 		return m, nil
 	}
-	return m, registers.UnknownName("line", line, names)
+	return m, phrase.UnknownName("line", line, names)
 }
 
 // checkedSignals leaves out the daisy chain, which is the board's business and not the host's.

@@ -3,6 +3,7 @@ package capture
 import (
 	"github.com/nmsim/nmsim/bus/parallel"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 // track says whether the model knows the state of the capture's chip. While it does
@@ -80,6 +81,6 @@ func (c *Check) endTrack() {
 		c.remark("dumping was off from %s to the end", c.moment(c.track.gapBegan))
 	}
 	if c.track.unjudged > 0 {
-		c.remark("%s differed from the model after a stretch that the capture lacks, and could not be judged", registers.Plural(c.track.unjudged, "command"))
+		c.remark("%s differed from the model after a stretch that the capture lacks, and could not be judged", phrase.Plural(c.track.unjudged, "command"))
 	}
 }

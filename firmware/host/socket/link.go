@@ -1,4 +1,4 @@
-package remote
+package socket
 
 import (
 	"bufio"
@@ -146,7 +146,7 @@ func (s *session) takeTurn() {
 		s.Rig.SPI.Apply(*s.spiSettings)
 	}
 	if s.i2cSpeed != 0 {
-		s.Rig.I2C.Link.SetSpeed(s.i2cSpeed)
+		_ = s.Rig.I2C.SetClock(s.i2cSpeed) // It took this speed before.
 	}
 }
 

@@ -1,4 +1,4 @@
-package remote_test
+package socket_test
 
 import (
 	"bytes"
@@ -11,19 +11,19 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nmsim/nmsim/firmware/remote"
+	"github.com/nmsim/nmsim/firmware/host/socket"
 )
 
 var (
-	spiRead  = request(remote.SPIFrame, 1, 1, 0, 0, 6, 0, 0, 1, 0, 0)
+	spiRead  = request(socket.SPIFrame, 1, 1, 0, 0, 6, 0, 0, 1, 0, 0)
 	spiReply = []byte{0, 0, 0, 0, 0, 0, 0, 0, 0, 2}
 )
 
 // A sharedServer listens at once, and serves one link from start until stop.
 type sharedServer struct {
 	*testing.T
-	link     *remote.Link
-	listener remote.Listener
+	link     *socket.Link
+	listener socket.Listener
 	gone     chan struct{} // gets a value as each client leaves
 	stop     func()
 }
@@ -37,11 +37,11 @@ func listen(t *testing.T, network string) *sharedServer {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &sharedServer{T: t, link: newLink(), listener: listener.(remote.Listener), gone: make(chan struct{}, remote.MaxConnections)}
+	return &sharedServer{T: t, link: newLink(), listener: listener.(socket.Listener), gone: make(chan struct{}, socket.MaxConnections)}
 }
 
 func (s *sharedServer) start() *sharedServer {
-	server := &remote.Server{Open: func() (*remote.Link, func(), error) { return s.link, func() { s.gone <- struct{}{} }, nil }}
+	server := &socket.Server{Open: func() (*socket.Link, func(), error) { return s.link, func() { s.gone <- struct{}{} }, nil }}
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() { done <- server.Serve(ctx, s.listener) }()
@@ -86,7 +86,7 @@ func (s *sharedServer) stopAndExpect(commands uint64, findings string) {
 
 func TestAllThatWasSentIsChecked(t *testing.T) {
 	const frames = 100000
-	flood := append(bytes.Repeat(spiRead, frames), request(remote.SPIFrame, 1, 1, 0)...)
+	flood := append(bytes.Repeat(spiRead, frames), request(socket.SPIFrame, 1, 1, 0)...)
 	for _, network := range []string{"tcp", "unix"} {
 		t.Run(network+" closes", func(t *testing.T) {
 			s := listen(t, network).start()
@@ -130,7 +130,7 @@ func TestAllThatWasSentIsChecked(t *testing.T) {
 func TestResetConnectionIsReported(t *testing.T) {
 	s := listen(t, "tcp").start()
 	conn := s.send(nil)
-	expect(t, conn, spiRead, remote.OK, spiReply...)
+	expect(t, conn, spiRead, socket.OK, spiReply...)
 	_ = conn.(*net.TCPConn).SetLinger(0)
 	_ = conn.Close()
 	<-s.gone
@@ -141,9 +141,9 @@ func TestClientThatNeverPausesCannotKeepTheServer(t *testing.T) {
 	s := listen(t, "unix")
 	s.link.Extension = func(byte, []byte) bool { return true }
 	conn := s.start().send(nil)
-	expect(t, conn, spiRead, remote.OK, spiReply...)
+	expect(t, conn, spiRead, socket.OK, spiReply...)
 	go func() {
-		filler := request('?'|remote.NoReply, make([]byte, 60000)...)
+		filler := request('?'|socket.NoReply, make([]byte, 60000)...)
 		for err := error(nil); err == nil; {
 			_, err = conn.Write(filler)
 		}
@@ -152,7 +152,7 @@ func TestClientThatNeverPausesCannotKeepTheServer(t *testing.T) {
 }
 
 func TestFrameLeftOpenIsReported(t *testing.T) {
-	open := slices.Concat([]byte{remote.SPIPart}, spiRead[1:])
+	open := slices.Concat([]byte{socket.SPIPart}, spiRead[1:])
 	s := listen(t, "unix").start()
 	_ = s.send(open).Close()
 	s.stopAndExpect(1, "warning spi-left-selected")
@@ -167,12 +167,12 @@ func TestFrameLeftOpenIsReported(t *testing.T) {
 func TestEachClientOfASharedChipKeepsItsSettings(t *testing.T) {
 	s := listen(t, "unix").start()
 	wrong, right := s.send(nil), s.send(nil)
-	expect(t, wrong, request(remote.SPISettings, 0, 0, 0, 0, 3, 8), remote.OK)
-	expect(t, wrong, request(remote.I2CSpeed, 1, 0, 0, 0), remote.OK)
-	expect(t, right, request(remote.SPISettings, 0, 0, 0, 0, 0x40, 8), remote.OK)
-	expect(t, right, request(remote.I2CSpeed, 0, 1, 0, 0), remote.OK)
-	expect(t, right, spiRead, remote.OK, spiReply...)
-	expect(t, wrong, spiRead, remote.OK, spiReply...)
-	expect(t, wrong, readMINIF, remote.OK, 0, 2)
+	expect(t, wrong, request(socket.SPISettings, 0, 0, 0, 0, 3, 8), socket.OK)
+	expect(t, wrong, request(socket.I2CSpeed, 1, 0, 0, 0), socket.OK)
+	expect(t, right, request(socket.SPISettings, 0, 0, 0, 0, 0x40, 8), socket.OK)
+	expect(t, right, request(socket.I2CSpeed, 0, 1, 0, 0), socket.OK)
+	expect(t, right, spiRead, socket.OK, spiReply...)
+	expect(t, wrong, spiRead, socket.OK, spiReply...)
+	expect(t, wrong, readMINIF, socket.OK, 0, 2)
 	s.stopAndExpect(3, "error spi-mode,warning link-too-fast")
 }

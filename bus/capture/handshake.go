@@ -5,6 +5,7 @@ import (
 	"github.com/nmsim/nmsim/bus/parallel"
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 // handshake is what the check remembers of the chip's side of the handshake. The decoder judges the host's.
@@ -118,11 +119,11 @@ func (c *Check) ready(before, now state) {
 		c.complete(before, now)
 	case parallel.Clearing:
 		assumed := registers.ResetLength
-		if d.Clocks == 0 || c.Model.Part() == registers.CM1K {
+		if d.Clocks == 0 || c.Model.Part().ResetIsTimed {
 			assumed = registers.RDYLowInReset
 		}
 		if d.Clocks != chip.ResetClearClocks {
-			c.unpromised(assumed, "RDY stayed low for %s after the reset pulse, expected %d", registers.Plural(d.Clocks, "clock"), chip.ResetClearClocks)
+			c.unpromised(assumed, "RDY stayed low for %s after the reset pulse, expected %d", phrase.Plural(d.Clocks, "clock"), chip.ResetClearClocks)
 		}
 		d.End(nil)
 	}

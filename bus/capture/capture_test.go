@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/bus/capture"
 	"github.com/nmsim/nmsim/bus/parallel"
 	"github.com/nmsim/nmsim/bus/vcd"
 	"github.com/nmsim/nmsim/chip"
-	"github.com/nmsim/nmsim/firmware/capture"
 	"github.com/nmsim/nmsim/registers"
 )
 

@@ -1,0 +1,42 @@
+package bus
+
+import "github.com/nmsim/nmsim/registers"
+
+// A Map is a [registers.Port] that passes each access to its module's own port. An
+// address in a module that it lacks goes to the chip, which ignores it.
+type Map struct {
+	ports [256]registers.Port // by the high byte of an address
+}
+
+// NewMap makes a map that has only the chip.
+func NewMap(chip registers.Port) *Map { return new(Map).With(registers.ModuleChip, chip) }
+
+// With gives a copy of the map in which a module is reached through that port.
+func (m *Map) With(module registers.Module, port registers.Port) *Map {
+	changed := *m
+	changed.ports[registers.At(module, 0)>>8] = port
+	return &changed
+}
+
+// Has reports whether the map has a port for a module.
+func (m *Map) Has(module registers.Module) bool { return m.ports[registers.At(module, 0)>>8] != nil }
+
+func (m *Map) portOf(a registers.Address) registers.Port {
+	if port := m.ports[a>>8]; port != nil {
+		return port
+	}
+	return m.ports[0]
+}
+
+func (m *Map) Read(a registers.Address) uint16 { return m.portOf(a).Read(a) }
+
+func (m *Map) Write(a registers.Address, value uint16) { m.portOf(a).Write(a, value) }
+
+// ReadBytes is part of [registers.Port].
+func (m *Map) ReadBytes(a registers.Address, into []byte) { m.portOf(a).ReadBytes(a, into) }
+
+// WriteBytes is part of [registers.Port].
+func (m *Map) WriteBytes(a registers.Address, values []byte) { m.portOf(a).WriteBytes(a, values) }
+
+// Err gives the first failure of the link to the chip.
+func (m *Map) Err() error { return registers.Err(m.ports[0]) }
