@@ -104,6 +104,7 @@ linters:
           files: ["**/firmware/*.go", "**/firmware/checker/*.go", "!$test"]
           deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
           allow:
+            - github.com/nmsim/nmsim/chip$
             - github.com/nmsim/nmsim/registers
             - github.com/nmsim/nmsim/bus$
             - github.com/nmsim/nmsim/chip/coprocessor/dyn
