@@ -11,10 +11,10 @@ import (
 
 // A broadcast is what the last complete vector left behind.
 type broadcast struct {
-	judged    int   // neurons that were committed then
-	sentUnder uint8 // GCR
-	verdict   kernel.Verdict
-	status    registers.Status
+	committedAtBroadcast int
+	sentUnder            uint8 // GCR
+	verdict              kernel.Verdict
+	status               registers.Status
 	search
 }
 
@@ -51,8 +51,8 @@ func (c *Chain) Fire(last byte, knn bool) {
 	c.buffered = c.index
 	c.SetIndex(0)
 
-	c.judged, c.sentUnder, c.verdict = c.committed, c.gcr, kernel.NoVerdict
-	for _, p := range c.pages[:pagesFor(c.judged)] {
+	c.committedAtBroadcast, c.sentUnder, c.verdict = c.committed, c.gcr, kernel.NoVerdict
+	for _, p := range c.pages[:pagesFor(c.committedAtBroadcast)] {
 		c.verdict.Merge(&p.verdict)
 	}
 	switch {
@@ -94,7 +94,7 @@ func (c *Chain) Standing() bool { return c.phase == standing }
 
 // NoneInContext reports whether the standing broadcast met committed neurons, but none in its context.
 func (c *Chain) NoneInContext() bool {
-	return c.phase == standing && c.judged > 0 && !c.verdict.InContext
+	return c.phase == standing && c.committedAtBroadcast > 0 && !c.verdict.InContext
 }
 
 // LastVector is the last complete vector, up to its last component. One that

@@ -153,7 +153,7 @@ func (c *Chain) Look(n int) registers.Neuron {
 		look.State = registers.Committed
 		look.Distance = c.distanceOnceFlushed(p, i)
 	}
-	if c.phase != quiet && n < c.judged && p.Key[i] != 0 {
+	if c.phase != quiet && n < c.committedAtBroadcast && p.Key[i] != 0 {
 		look.Fires = true
 		look.ID = c.status == registers.Identified
 		look.UNC = look.Category() != c.verdict.And&registers.CategoryMask

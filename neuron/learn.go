@@ -61,11 +61,11 @@ func (c *Chain) Learn(category, minif, maxif uint16, denied registers.Assumption
 // broadcast's context, or Undriven if none lies within that distance.
 func (c *Chain) nearestRival(category, within uint16) uint16 {
 	nearest := uint16(registers.Undriven)
-	for i, p := range c.pages[:pagesFor(c.judged)] {
+	for i, p := range c.pages[:pagesFor(c.committedAtBroadcast)] {
 		if p.verdict.Nearest > within {
 			continue
 		}
-		for n, distance := range p.Dist[:share(i, c.judged)] {
+		for n, distance := range p.Dist[:share(i, c.committedAtBroadcast)] {
 			if distance <= within && p.CAT[n]&registers.CategoryMask != category && registers.InContext(uint8(p.NCR[n]), c.sentUnder) {
 				nearest = min(nearest, distance)
 			}
@@ -81,11 +81,11 @@ func (c *Chain) correct(category uint16, lesson *Lesson) {
 		return
 	}
 	frozen := c.Full()
-	for i, p := range c.pages[:pagesFor(c.judged)] {
+	for i, p := range c.pages[:pagesFor(c.committedAtBroadcast)] {
 		if p.verdict.Least == 0 {
 			continue
 		}
-		for n, key := range p.Key[:share(i, c.judged)] {
+		for n, key := range p.Key[:share(i, c.committedAtBroadcast)] {
 			switch {
 			case key == 0:
 			case uint16(key)&registers.CategoryMask == category:

@@ -170,7 +170,7 @@ func (c *Chain) Identifier() (and uint32, neurons int) {
 	and = math.MaxUint32
 	floor, mask, want := c.answered.floor, c.answered.mask, c.answered.key&c.answered.mask
 	for _, i := range c.answered.pages {
-		for n, key := range c.pages[i].Key[:share(int(i), c.judged)] {
+		for n, key := range c.pages[i].Key[:share(int(i), c.committedAtBroadcast)] {
 			if key&mask == want && floor.Admits(key) {
 				and &= uint32(int(i)*pageNeurons + n + 1)
 				neurons++
@@ -213,7 +213,7 @@ func (c *Chain) first(q *queue) uint32 {
 
 func (c *Chain) fill(q *queue) {
 	q.pages, q.filled = q.pages[:0], true
-	for i, p := range c.pages[:pagesFor(c.judged)] {
+	for i, p := range c.pages[:pagesFor(c.committedAtBroadcast)] {
 		if p.verdict.Least == 0 {
 			continue
 		}
@@ -229,7 +229,7 @@ func (c *Chain) fill(q *queue) {
 }
 
 func (c *Chain) rank(page int32, floor kernel.Floor, order kernel.Order) uint32 {
-	return c.kernel.Least(&c.pages[page].Cells, share(int(page), c.judged), floor, order) - 1
+	return c.kernel.Least(&c.pages[page].Cells, share(int(page), c.committedAtBroadcast), floor, order) - 1
 }
 
 // A queue is a heap of the pages that fired, by their first pending key. A rank

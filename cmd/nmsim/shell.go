@@ -134,7 +134,8 @@ func (s *shellSession) openChip(part registers.Part, chips int) (script.Target, 
 	if err != nil {
 		return script.Target{}, err
 	}
-	if s.rig = r; chips != 0 {
+	s.rig = r
+	if chips != 0 {
 		s.chipLine = len(s.typed) + 1
 	}
 	return r.Target(), nil
