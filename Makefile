@@ -14,7 +14,7 @@ TARGETS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windo
 build:
 	CGO_ENABLED=0 $(GO) build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/nmsim
 
-# The command's tests run from their own folder, where go test shows it if one is skipped for lack of a tool.
+# The command's tests run from their own directory, where go test shows it if one is skipped for lack of a tool.
 test:
 	$(GO) test $(TESTFLAGS) $$($(GO) list ./... | grep -v '/cmd/nmsim$$')
 	cd cmd/nmsim && $(GO) test $(TESTFLAGS)

@@ -1,6 +1,6 @@
-// Package bus holds what the ways into the chip share: the pins as a value, the
+// Package bus holds what the interfacesto the chip share: the pins as a value, the
 // boards, a serial link's time, and routing by module. docs/buses.md describes
-// each way in.
+// each interface.
 package bus
 
 // Pins is the level of every line of the parallel bus. A name ending in N is

@@ -29,7 +29,7 @@ func pages(t *testing.T) map[string]string {
 	return texts
 }
 
-// TestDocs runs each page's console blocks in order, in a folder of its own. Every
+// TestDocs runs each page's console blocks in order, in a directory of its own. Every
 // line that a block shows must come, in that order; ... stands for others. A
 // command must succeed, unless it ends in "# exit status N".
 func TestDocs(t *testing.T) {
@@ -37,9 +37,9 @@ func TestDocs(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			need(t, t.Name(), "sh")
-			folder := t.TempDir()
+			directory := t.TempDir()
 			for _, shipped := range []string{"testdata", "docs"} {
-				if err := os.CopyFS(filepath.Join(folder, shipped), os.DirFS(filepath.Join("../..", shipped))); err != nil {
+				if err := os.CopyFS(filepath.Join(directory, shipped), os.DirFS(filepath.Join("../..", shipped))); err != nil {
 					t.Fatal(err)
 				}
 			}
@@ -47,16 +47,16 @@ func TestDocs(t *testing.T) {
 				need(t, t.Name(), strings.Fields(block[1])...)
 				for _, step := range prompt.Split(block[2], -1)[1:] {
 					command, shown, _ := strings.Cut(step, "\n")
-					runShown(t, folder, command, shown)
+					runShown(t, directory, command, shown)
 				}
 			}
 		})
 	}
 }
 
-func runShown(t *testing.T, folder, line, shown string) {
+func runShown(t *testing.T, directory, line, shown string) {
 	command := exec.Command("sh", "-c", strings.ReplaceAll(line, "python3 ", python+" "))
-	command.Dir = folder
+	command.Dir = directory
 	output, err := command.CombinedOutput()
 	if _, want, fails := strings.Cut(line, "# "); (err != nil) != (fails && strings.HasPrefix(want, "exit status")) || err != nil && err.Error() != want {
 		t.Fatalf("%s: %v\n%s", line, err, output)

@@ -22,7 +22,7 @@ import (
 type runOptions struct {
 	session
 	waveformFlags
-	via                rig.Way
+	via                rig.Interface
 	json, pins, update bool
 }
 
@@ -48,7 +48,7 @@ exit status 1, and so does a script that checks nothing. "nmsim example" has scr
 	flags := c.Flags()
 	flags.BoolVar(&o.json, "json", false, "print JSON Lines")
 	flags.BoolVar(&o.update, "update", false, "rewrite each script's expected values to what came")
-	parsedFlag(c, &o.via, "via", "the `way` in: direct, pins, spi or i2c", rig.WayNamed, namesOf(rig.Ways(), rig.Way.String)...)
+	parsedFlag(c, &o.via, "via", "the `interface` to the chip: direct, pins, spi or i2c", rig.InterfaceNamed, namesOf(rig.Interfaces(), rig.Interface.String)...)
 	flags.BoolVar(&o.pins, "pins", false, "drive the pins edge by edge, and count cycles (--via pins)")
 	o.addWaveformFlags(c)
 	return c

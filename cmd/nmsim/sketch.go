@@ -75,7 +75,7 @@ func (o *sketchOptions) run(r *rig.Rig) (status int, remarks []string, err error
 		return 0, nil, err
 	}
 	defer remove()
-	o.builder.Folder = directory
+	o.builder.Directory = directory
 	o.builder.Messages, o.sketch.Rig = o.stderr, r
 	began := time.Now()
 	if o.sketch.Program, err = o.builder.Program(ctx); ctx.Err() != nil {

@@ -13,25 +13,25 @@ import (
 	"github.com/nmsim/nmsim/registers/phrase"
 )
 
-// A Way is how [Rig.Port] reaches the chip.
-type Way uint8
+// An Interface is how [Rig.Port] reaches the chip.
+type Interface uint8
 
-// The ways in.
+// The interfaces.
 const (
-	Direct Way = iota
+	Direct Interface = iota
 	Pins
 	SPI
 	I2C
 )
 
-func (w Way) String() string { return [...]string{"direct", "pins", "spi", "i2c"}[w&3] }
+func (i Interface) String() string { return [...]string{"direct", "pins", "spi", "i2c"}[i&3] }
 
-// Ways lists every way in, the default first.
-func Ways() []Way { return []Way{Direct, Pins, SPI, I2C} }
+// Interfaces lists every interface, the default first.
+func Interfaces() []Interface { return []Interface{Direct, Pins, SPI, I2C} }
 
-// WayNamed finds a way in by name, in any letter case.
-func WayNamed(name string) (Way, error) {
-	return phrase.Choose("way in", name, Ways(), Way.String)
+// InterfaceNamed finds an interface by name, in any letter case.
+func InterfaceNamed(name string) (Interface, error) {
+	return phrase.Choose("interface", name, Interfaces(), Interface.String)
 }
 
 // A Config describes a rig. The zero value is a NeuroShield: one NM500, with the checker on.
@@ -42,7 +42,7 @@ type Config struct {
 	Chips     int
 	Frequency registers.Frequency // the chip's clock; by default the datasheet's fastest
 	Kernel    *neuron.Kernel      // by default the fastest
-	Via       Way
+	Via       Interface
 
 	// Knowledge is restored into the chip before clock 0.
 	Knowledge *knowledgefile.Knowledge
@@ -72,7 +72,7 @@ func (c *Config) complete() error {
 	c.Chips = cmp.Or(c.Chips, min(c.Board.Chips, c.Part.MaxChips()))
 	switch {
 	case c.Via > I2C:
-		return fmt.Errorf("there is no way in numbered %d", c.Via)
+		return fmt.Errorf("there is no interface numbered %d", c.Via)
 	case c.Via == I2C && !c.Part.I2C:
 		return fmt.Errorf("%s has no I2C slave; only cm1k does", c.Part.Name)
 	case c.Via == SPI && c.Board.SPISpeed == 0:

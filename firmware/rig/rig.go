@@ -1,5 +1,5 @@
 // Package rig puts a simulator together from a configuration: the chip, its
-// co-processor, the ways in, the checker, faults and a recorder. Every front
+// co-processor, the interfaces, the checker, faults and a recorder. Every front
 // end starts here.
 package rig
 
@@ -29,16 +29,16 @@ type Rig struct {
 	Checker     *checker.Checker
 	Clock       *bus.Clock
 
-	// Port reaches the chip and the co-processor by the configured way in, and
+	// Port reaches the chip and the co-processor by the configured interface, and
 	// Timeline idles and resets by it.
 	Port     registers.Port
 	Timeline registers.Timeline
 
-	// The chip's side of each way in, for a host of the caller's own.
+	// The chip's side of each interface, for a host of the caller's own.
 	Pins *parallel.Chip
 	SPI  *spi.Port
 	I2C  *i2c.Bus
-	// Master drives the pins, if they are the way in.
+	// Master drives the pins, if they are the interface.
 	Master *parallel.Master
 
 	inspector registers.Inspector

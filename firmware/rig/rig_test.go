@@ -67,7 +67,7 @@ func TestEveryWayInGivesTheSameValuesClocksAndFindings(t *testing.T) {
 	for seed := range uint64(30) {
 		text := randomScript(seed)
 		direct, want := play(t, rig.Config{}, text)
-		for _, via := range []rig.Way{rig.Pins, rig.SPI, rig.I2C} {
+		for _, via := range []rig.Interface{rig.Pins, rig.SPI, rig.I2C} {
 			r, got := play(t, rig.Config{Via: via}, text)
 			if !slices.Equal(got, want) || r.Chip.Commands() != direct.Chip.Commands() {
 				t.Fatalf("seed %d via %v:\n got %v\nwant %v", seed, via, got, want)
@@ -101,7 +101,7 @@ func TestRecordedTrafficReplays(t *testing.T) {
 
 func TestThreeKindsOfTime(t *testing.T) {
 	const text = "vector 1 2 3 4\nwrite CAT 1\nidle 10"
-	for via, want := range map[rig.Way][3]int64{
+	for via, want := range map[rig.Interface][3]int64{
 		rig.Direct: {33, 33, 0},
 		rig.Pins:   {33, 35, 0},
 		// Three frames of 14, 10 and 10 bytes, at 2 MHz.

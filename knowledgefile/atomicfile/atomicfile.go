@@ -162,9 +162,9 @@ func (f *File) SameTarget(other *File) bool {
 	if f.target == "" || filepath.Base(f.target) != filepath.Base(other.target) {
 		return false
 	}
-	folder, err := os.Stat(filepath.Dir(f.target))
-	otherFolder, otherErr := os.Stat(filepath.Dir(other.target))
-	return err == nil && otherErr == nil && os.SameFile(folder, otherFolder)
+	directory, err := os.Stat(filepath.Dir(f.target))
+	otherDirectory, otherErr := os.Stat(filepath.Dir(other.target))
+	return err == nil && otherErr == nil && os.SameFile(directory, otherDirectory)
 }
 
 // Fill has write produce the file's contents, and commits them if it succeeds.

@@ -29,11 +29,11 @@ var core embed.FS
 
 // A Build turns a sketch into a program.
 type Build struct {
-	// Sketch is a .ino file, or a folder with one of its own name.
+	// Sketch is a .ino file, or a directory with one of its own name.
 	Sketch    string
 	Libraries []string
-	// Folder is an empty one to work in.
-	Folder string
+	// Directory is an empty one to work in.
+	Directory string
 	// Messages takes the compiler's.
 	Messages io.Writer
 
@@ -49,12 +49,12 @@ func (b *Build) Program(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	folder := filepath.Dir(tabs[0].path)
-	libraries, err := findLibraries(b.Libraries, folder)
+	directory := filepath.Dir(tabs[0].path)
+	libraries, err := findLibraries(b.Libraries, directory)
 	if err != nil {
 		return "", err
 	}
-	if err := b.prepare(folder, libraries); err != nil {
+	if err := b.prepare(directory, libraries); err != nil {
 		return "", err
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
@@ -63,19 +63,19 @@ func (b *Build) Program(ctx context.Context) (string, error) {
 	if err := group.Wait(); err != nil {
 		return "", err
 	}
-	program := filepath.Join(b.Folder, "sketch")
+	program := filepath.Join(b.Directory, "sketch")
 	slices.Sort(b.objects)
 	_, err = b.invoke(ctx, slices.Concat([]string{"-rdynamic", "-o", program}, b.objects, []string{b.coreLibrary()})...)
 	return program, err
 }
 
-func (b *Build) prepare(sketchFolder string, libraries []library) error {
+func (b *Build) prepare(sketchDirectory string, libraries []library) error {
 	b.compiler = strings.Fields(cmp.Or(strings.TrimSpace(os.Getenv("CXX")), "c++"))
 	if _, err := exec.LookPath(b.compiler[0]); err != nil {
 		return fmt.Errorf("a sketch needs a C++ compiler, and %s was not found; install g++ or clang, or name one in CXX", b.compiler[0])
 	}
 	// Unoptimised, a function that lacks its return still returns, as it does on a board; and the build is quick.
-	b.flags = []string{"-O0", "-w", "-DARDUINO=10819", "-DNMSIM=1", "-I", filepath.Join(b.Folder, "core"), "-iquote", sketchFolder}
+	b.flags = []string{"-O0", "-w", "-DARDUINO=10819", "-DNMSIM=1", "-I", filepath.Join(b.Directory, "core"), "-iquote", sketchDirectory}
 	for _, l := range libraries {
 		b.flags = append(b.flags, "-I", l.include)
 	}
@@ -86,19 +86,19 @@ func (b *Build) prepare(sketchFolder string, libraries []library) error {
 		}
 	}
 	b.included = map[string]bool{}
-	return os.CopyFS(b.Folder, core)
+	return os.CopyFS(b.Directory, core)
 }
 
-func (b *Build) coreLibrary() string { return canonical(filepath.Join(b.Folder, "core.so")) }
+func (b *Build) coreLibrary() string { return canonical(filepath.Join(b.Directory, "core.so")) }
 
 // compileCore takes it as one file, since the standard headers are most of the work. It
 // is a shared library, so that its calls reach the C library whatever the sketch has named its globals.
 func (b *Build) compileCore(ctx context.Context) error {
 	var all strings.Builder
-	for _, path := range filesIn(filepath.Join(b.Folder, "core"), isSource) {
+	for _, path := range filesIn(filepath.Join(b.Directory, "core"), isSource) {
 		fmt.Fprintf(&all, "#include %q\n", "core/"+filepath.Base(path))
 	}
-	path := filepath.Join(b.Folder, "core.cpp")
+	path := filepath.Join(b.Directory, "core.cpp")
 	if err := os.WriteFile(path, []byte(all.String()), 0o600); err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ func (b *Build) compileCore(ctx context.Context) error {
 }
 
 func (b *Build) compileSketch(ctx context.Context, tabs []tab, sources []string, libraries []library) error {
-	joined := filepath.Join(b.Folder, "sketch.cpp")
+	joined := filepath.Join(b.Directory, "sketch.cpp")
 	if err := os.WriteFile(joined, []byte(join(tabs, nil)), 0o600); err != nil {
 		return err
 	}
@@ -151,7 +151,7 @@ func canonical(path string) string {
 }
 
 // wanted lists the sources of each library with a header that was included, and those beside the sketch that are named after one.
-func (b *Build) wanted(libraries []library, sketchFolder string) (sources []string) {
+func (b *Build) wanted(libraries []library, sketchDirectory string) (sources []string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for header := range b.included {
@@ -160,8 +160,8 @@ func (b *Build) wanted(libraries []library, sketchFolder string) (sources []stri
 				sources = append(sources, l.sources...)
 			}
 		}
-		if stem := strings.TrimSuffix(filepath.Base(header), filepath.Ext(header)); filepath.Dir(header) == canonical(sketchFolder) {
-			sources = append(sources, filesIn(sketchFolder, func(name string) bool { return isSource(name) && name == stem+filepath.Ext(name) })...)
+		if stem := strings.TrimSuffix(filepath.Base(header), filepath.Ext(header)); filepath.Dir(header) == canonical(sketchDirectory) {
+			sources = append(sources, filesIn(sketchDirectory, func(name string) bool { return isSource(name) && name == stem+filepath.Ext(name) })...)
 		}
 	}
 	slices.Sort(sources)
@@ -172,7 +172,7 @@ func (b *Build) wanted(libraries []library, sketchFolder string) (sources []stri
 var dependency = regexp.MustCompile(`(?:\\[ #]|[^\s\\])+`)
 
 func (b *Build) compile(ctx context.Context, source, name string) error {
-	object, rule := filepath.Join(b.Folder, name+".o"), filepath.Join(b.Folder, name+".d")
+	object, rule := filepath.Join(b.Directory, name+".o"), filepath.Join(b.Directory, name+".d")
 	language := []string{"-std=gnu++11", "-fpermissive", "-Wno-narrowing", "-fno-exceptions"}
 	if filepath.Ext(source) == ".c" {
 		language = []string{"-x", "c", "-std=gnu11"}
@@ -198,7 +198,7 @@ func (b *Build) invoke(ctx context.Context, args ...string) (output string, err 
 	command := exec.CommandContext(ctx, b.compiler[0], slices.Concat(b.compiler[1:], args)...)
 	var messages bytes.Buffer
 	// A compiler that is stopped leaves its temporary files, so they go with ours.
-	command.Stderr, command.Env = &messages, append(os.Environ(), "LC_ALL=C", "TMPDIR="+b.Folder)
+	command.Stderr, command.Env = &messages, append(os.Environ(), "LC_ALL=C", "TMPDIR="+b.Directory)
 	text, err := command.Output()
 	if err == nil || ctx.Err() != nil {
 		return string(text), ctx.Err()

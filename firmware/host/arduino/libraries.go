@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// A library is a folder of headers, and the sources that are built once one of them is included.
+// A library is a directory of headers, and the sources that are built once one of them is included.
 type library struct {
 	include string
 	sources []string
@@ -22,12 +22,12 @@ func isHeader(name string) bool {
 	return slices.Contains([]string{".h", ".hh", ".hpp"}, filepath.Ext(name))
 }
 
-// filesIn lists the files of a folder, if there is one, that pass a test.
-func filesIn(folder string, wanted func(name string) bool) (paths []string) {
-	entries, _ := os.ReadDir(folder)
+// filesIn lists the files of a directory, if there is one, that pass a test.
+func filesIn(directory string, wanted func(name string) bool) (paths []string) {
+	entries, _ := os.ReadDir(directory)
 	for _, entry := range entries {
 		if !entry.IsDir() && entry.Name()[0] != '.' && wanted(entry.Name()) {
-			paths = append(paths, filepath.Join(folder, entry.Name()))
+			paths = append(paths, filepath.Join(directory, entry.Name()))
 		}
 	}
 	return paths
@@ -43,40 +43,40 @@ func sourcesUnder(root string) (paths []string) {
 	return paths
 }
 
-// libraryAt takes either of the Arduino layouts: everything under src, or flat with a utility folder.
-func libraryAt(folder string) (library, bool) {
-	if src := filepath.Join(folder, "src"); filesIn(src, isHeader) != nil {
+// libraryAt takes either of the Arduino layouts: everything under src, or flat with a utility directory.
+func libraryAt(directory string) (library, bool) {
+	if src := filepath.Join(directory, "src"); filesIn(src, isHeader) != nil {
 		return library{src, sourcesUnder(src)}, true
 	}
-	sources := slices.Concat(filesIn(folder, isSource), filesIn(filepath.Join(folder, "utility"), isSource))
-	return library{folder, sources}, filesIn(folder, isHeader) != nil
+	sources := slices.Concat(filesIn(directory, isSource), filesIn(filepath.Join(directory, "utility"), isSource))
+	return library{directory, sources}, filesIn(directory, isHeader) != nil
 }
 
-// findLibraries takes folders that are libraries, or that hold them. A library's own example finds it unasked.
-func findLibraries(folders []string, sketchFolder string) (libraries []library, err error) {
-	for _, folder := range folders {
-		entries, err := os.ReadDir(folder)
+// findLibraries takes directories that are libraries, or that hold them. A library's own example finds it unasked.
+func findLibraries(directories []string, sketchDirectory string) (libraries []library, err error) {
+	for _, directory := range directories {
+		entries, err := os.ReadDir(directory)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the library: %w", err)
 		}
 		before := len(libraries)
-		if l, ok := libraryAt(folder); ok {
+		if l, ok := libraryAt(directory); ok {
 			libraries = append(libraries, l)
 			continue
 		}
 		for _, entry := range entries {
-			if l, ok := libraryAt(filepath.Join(folder, entry.Name())); ok {
+			if l, ok := libraryAt(filepath.Join(directory, entry.Name())); ok {
 				libraries = append(libraries, l)
 			}
 		}
 		if len(libraries) == before {
-			return nil, fmt.Errorf("%s is no library: neither it, its src, nor a folder in it has a header", folder)
+			return nil, fmt.Errorf("%s is no library: neither it, its src, nor a directory in it has a header", directory)
 		}
 	}
-	folder, err := filepath.Abs(sketchFolder)
-	for ; err == nil && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if strings.EqualFold(filepath.Base(folder), "examples") {
-			if l, ok := libraryAt(filepath.Dir(folder)); ok {
+	directory, err := filepath.Abs(sketchDirectory)
+	for ; err == nil && directory != filepath.Dir(directory); directory = filepath.Dir(directory) {
+		if strings.EqualFold(filepath.Base(directory), "examples") {
+			if l, ok := libraryAt(filepath.Dir(directory)); ok {
 				return append(libraries, l), nil
 			}
 		}

@@ -17,7 +17,7 @@ import (
 type tab struct{ path, text string }
 
 // readSketch gives the tabs, and the sources that go with them. The rest of a
-// folder only belongs to a sketch that it is named after.
+// directory only belongs to a sketch that it is named after.
 func readSketch(path string) (tabs []tab, sources []string, err error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
@@ -27,10 +27,10 @@ func readSketch(path string) (tabs []tab, sources []string, err error) {
 		path = filepath.Join(path, filepath.Base(absolute)+".ino")
 		absolute = filepath.Join(absolute, filepath.Base(path))
 	}
-	paths, folder := []string{filepath.Clean(path)}, filepath.Dir(path)
+	paths, directory := []string{filepath.Clean(path)}, filepath.Dir(path)
 	if filepath.Base(filepath.Dir(absolute))+".ino" == filepath.Base(path) {
-		paths = append(paths, filesIn(folder, func(name string) bool { return filepath.Ext(name) == ".ino" && name != filepath.Base(path) })...)
-		sources = slices.Concat(filesIn(folder, isSource), sourcesUnder(filepath.Join(folder, "src")))
+		paths = append(paths, filesIn(directory, func(name string) bool { return filepath.Ext(name) == ".ino" && name != filepath.Base(path) })...)
+		sources = slices.Concat(filesIn(directory, isSource), sourcesUnder(filepath.Join(directory, "src")))
 	}
 	for _, path := range paths {
 		text, err := readTab(path)
@@ -44,12 +44,12 @@ func readSketch(path string) (tabs []tab, sources []string, err error) {
 
 // Sources lists the files that the build may read, as far as can be told before it.
 func (b *Build) Sources() []string {
-	folder := b.Sketch
-	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
-		folder = filepath.Dir(folder)
+	directory := b.Sketch
+	if info, err := os.Stat(directory); err != nil || !info.IsDir() {
+		directory = filepath.Dir(directory)
 	}
-	paths := append(filesIn(folder, func(name string) bool { return isSource(name) || isHeader(name) || filepath.Ext(name) == ".ino" }), b.Sketch)
-	libraries, _ := findLibraries(b.Libraries, folder)
+	paths := append(filesIn(directory, func(name string) bool { return isSource(name) || isHeader(name) || filepath.Ext(name) == ".ino" }), b.Sketch)
+	libraries, _ := findLibraries(b.Libraries, directory)
 	for _, l := range libraries {
 		paths = slices.Concat(paths, l.sources, filesIn(l.include, isHeader))
 	}

@@ -30,7 +30,7 @@ type Workload struct {
 	Scans bool
 	// Cycles is set where the job is rated by the pins' cycles a second too.
 	Cycles bool
-	via    rig.Way
+	via    rig.Interface
 	// checked keeps the checker on, as the command line does.
 	checked bool
 	start   func(*Job)

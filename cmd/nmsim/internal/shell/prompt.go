@@ -47,7 +47,7 @@ func Prompt(depth func() int, enter func(line string) error) error {
 }
 
 // keepHistory reads the lines of earlier shells, and gives a function that saves
-// them. History is a comfort, so a home folder that cannot hold it is no error.
+// them. History is a comfort, so a home directory that cannot hold it is no error.
 func keepHistory(terminal *liner.State) (save func()) {
 	cache, err := os.UserCacheDir()
 	if err != nil {

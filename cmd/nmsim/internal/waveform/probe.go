@@ -41,7 +41,7 @@ type Probe struct {
 	nextEdge uint64
 }
 
-// Attach puts a probe on a rig whose way in is the pins.
+// Attach puts a probe on a rig whose interface is the pins.
 func Attach(r *rig.Rig, o Options) (*Probe, error) {
 	p := &Probe{rig: r, options: o, signals: bus.Signals(r.Chip.Part().RegLines)}
 	add := func(width int, name string, args ...any) {

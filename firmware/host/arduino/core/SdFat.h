@@ -1,4 +1,4 @@
-// The SD card is a folder. A sketch that uses SdFat declares its own SD.
+// The SD card is a directory. A sketch that uses SdFat declares its own SD.
 #pragma once
 
 #include "Arduino.h"

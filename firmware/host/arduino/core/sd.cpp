@@ -20,14 +20,14 @@ namespace {
 File::State openFiles[64];
 
 const char *card() {
-    const char *folder = getenv("NMSIM_SD");
-    return folder && *folder ? folder : nullptr;
+    const char *directory = getenv("NMSIM_SD");
+    return directory && *directory ? directory : nullptr;
 }
 
 // FAT takes a name in any letter case.
-String spelled(const String &folder, const String &name) {
+String spelled(const String &directory, const String &name) {
     String found = name;
-    DIR *listing = access((folder + "/" + name).c_str(), F_OK) == 0 ? nullptr : opendir(folder.c_str());
+    DIR *listing = access((directory + "/" + name).c_str(), F_OK) == 0 ? nullptr : opendir(directory.c_str());
     for (dirent *entry; listing && (entry = readdir(listing));) {
         if (name.equalsIgnoreCase(entry->d_name)) found = entry->d_name;
     }
