@@ -3,6 +3,8 @@ package firmware
 import (
 	"fmt"
 
+	"github.com/nmsim/nmsim/chip"
+	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/registers"
 )
 
@@ -10,10 +12,11 @@ import (
 // nothing else may change them while it is in use. Every method leaves the chain
 // in normal mode, and gives the port's error if its link has failed.
 type Driver struct {
-	port registers.Port
-	part registers.Part
-	mode uint8 // ModeKNN or 0
-	size int   // 0 until counted
+	port  registers.Port
+	part  registers.Part
+	mode  uint8 // ModeKNN or 0
+	size  int   // 0 until counted
+	clock func() uint64
 }
 
 // New takes charge of the chain behind a port. It keeps the neurons and the
@@ -22,11 +25,29 @@ func New(port registers.Port, part registers.Part) (*Driver, error) {
 	if err := part.CheckChain(1); err != nil {
 		return nil, err
 	}
-	d := &Driver{port: port, part: part}
+	d := &Driver{port: port, part: part, clock: func() uint64 { return 0 }}
 	d.mode = uint8(port.Read(registers.NSR)) & registers.ModeKNN
 	d.normalMode()
 	return d, d.err()
 }
+
+// Simulate returns a driver for a new simulated chain that holds k, and counts its clocks.
+// The chain has no bus, checker or co-processor; package rig builds one that has.
+func Simulate(k *knowledgefile.Knowledge, part registers.Part, chips int) (*Driver, error) {
+	c, err := chip.New(part, chips)
+	if err != nil {
+		return nil, err
+	}
+	d, err := New(c, part)
+	if err != nil {
+		return nil, err
+	}
+	d.SetClock(c.Clock)
+	return d, d.Restore(k)
+}
+
+// SetClock sets the counter from which [Driver.Teach] and [Driver.Classify] report their clocks. Without one they report 0.
+func (d *Driver) SetClock(clock func() uint64) { d.clock = clock }
 
 // Part is the model of chip.
 func (d *Driver) Part() registers.Part { return d.part }

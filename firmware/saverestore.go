@@ -1,7 +1,10 @@
 package firmware
 
 import (
+	"iter"
+
 	"github.com/nmsim/nmsim/knowledgefile"
+	"github.com/nmsim/nmsim/knowledgefile/restore"
 	"github.com/nmsim/nmsim/registers"
 )
 
@@ -42,11 +45,8 @@ func (d *Driver) Restore(k *knowledgefile.Knowledge) error {
 	if err := d.admit(k, 0); err != nil {
 		return err
 	}
-	d.port.Write(registers.FORGET, 0)
-	d.store(k.Records)
-	d.port.Write(registers.MINIF, k.MINIF)
-	d.port.Write(registers.MAXIF, k.MAXIF)
-	return d.SetGCR(k.GCR)
+	d.chain().Replace(each(k.Records), k.GCR, k.MINIF, k.MAXIF)
+	return d.err()
 }
 
 // Append adds records behind the committed neurons, and leaves the settings. It refuses what Restore does.
@@ -58,7 +58,7 @@ func (d *Driver) Append(records []registers.Record) error {
 	if err := d.admit(&knowledgefile.Knowledge{Records: records}, count); err != nil {
 		return err
 	}
-	d.store(records)
+	d.chain().Append(each(records))
 	return d.err()
 }
 
@@ -81,19 +81,17 @@ func (d *Driver) checkRoom(needed int) error {
 	return err
 }
 
-// store writes records from the ready-to-learn neuron on, which is where Save/Restore mode begins.
-func (d *Driver) store(records []registers.Record) {
-	d.port.Write(registers.NSR, registers.ModeSR)
-	for i := 0; i < len(records) && d.err() == nil; i++ {
-		d.writeRecord(&records[i])
-	}
-	d.normalMode()
+func (d *Driver) chain() restore.Chain {
+	return restore.Chain{Port: d.port, Part: d.part, Mode: d.mode}
 }
 
-func (d *Driver) writeRecord(r *registers.Record) {
-	d.port.Write(registers.NCR, uint16(r.NCR))
-	d.port.WriteBytes(registers.COMP, r.Memory[:d.part.Length])
-	d.port.Write(registers.AIF, r.AIF)
-	d.port.Write(registers.MINIF, r.MINIF)
-	d.port.Write(registers.CAT, r.CAT)
+// each visits records without copying them.
+func each(records []registers.Record) iter.Seq[*registers.Record] {
+	return func(yield func(*registers.Record) bool) {
+		for i := range records {
+			if !yield(&records[i]) {
+				return
+			}
+		}
+	}
 }

@@ -115,17 +115,19 @@ func (d *Driver) Memorize(examples Examples, watch func(Step)) (Training, error)
 	if err != nil {
 		return Training{}, err
 	}
-	d.port.Write(registers.NSR, registers.ModeSR)
-	r := &registers.Record{NCR: settings.GCR, AIF: settings.MAXIF, MINIF: settings.MINIF}
-	for i := 0; i < examples.Len() && d.err() == nil; i++ {
-		vector, category := examples.At(i)
-		clear(r.Memory[copy(r.Memory[:], vector):])
-		r.CAT = category
-		d.writeRecord(r)
-		if watch != nil {
-			watch(Step{1, i, category, true})
+	d.chain().Append(func(yield func(*registers.Record) bool) {
+		r := &registers.Record{NCR: settings.GCR, AIF: settings.MAXIF, MINIF: settings.MINIF}
+		for i := range examples.Len() {
+			vector, category := examples.At(i)
+			clear(r.Memory[copy(r.Memory[:], vector):])
+			r.CAT = category
+			if !yield(r) {
+				return
+			}
+			if watch != nil {
+				watch(Step{1, i, category, true})
+			}
 		}
-	}
-	d.normalMode()
+	})
 	return Training{Neurons: count + examples.Len(), Passes: 1, Stable: true}, d.err()
 }

@@ -97,18 +97,19 @@ func TestSizingNamesTheShortestChain(t *testing.T) {
 	k.MINIF, k.MAXIF = 1, 1
 	pair := registers.Part{Name: "pair", Neurons: 2}
 	for _, c := range []struct {
-		sizing   firmware.Sizing
+		part     registers.Part
+		lesson   firmware.Lesson
 		examples firmware.Examples
 		want     firmware.Need
 	}{
-		{firmware.Sizing{Part: registers.NM500, Knowledge: k}, distinct{30000, 18993}, firmware.Need{Neurons: 18993, Exact: true, Room: 18993}},
-		{firmware.Sizing{Part: registers.NM500, Knowledge: k}, distinct{2000, 1152}, firmware.Need{Neurons: 1152, Exact: true, Room: 1152}},
-		{firmware.Sizing{Part: registers.NM500, Knowledge: k, Limit: 100}, distinct{500, 200}, firmware.Need{Neurons: 99, Room: 501}},
+		{registers.NM500, firmware.Lesson{Knowledge: k}, distinct{30000, 18993}, firmware.Need{Neurons: 18993, Exact: true, Room: 18993}},
+		{registers.NM500, firmware.Lesson{Knowledge: k}, distinct{2000, 1152}, firmware.Need{Neurons: 1152, Exact: true, Room: 1152}},
+		{registers.NM500, firmware.Lesson{Knowledge: k, SizingLimit: 100}, distinct{500, 200}, firmware.Need{Neurons: 99, Room: 501}},
 		// The counter-example comes when two neurons would have filled the chain.
-		{firmware.Sizing{Part: pair, Knowledge: knowledgefile.New()}, line{{10, 1}, {100, 2}, {20, firmware.CounterExample}}, firmware.Need{Neurons: 2, Exact: true, Room: 3}},
+		{pair, firmware.Lesson{Knowledge: knowledgefile.New()}, line{{10, 1}, {100, 2}, {20, firmware.CounterExample}}, firmware.Need{Neurons: 2, Exact: true, Room: 3}},
 	} {
-		c.sizing.GCR = 1
-		if got, err := c.sizing.Measure(c.examples); err != nil || got != c.want {
+		c.lesson.Examples = c.examples
+		if got, err := c.lesson.Size(c.part); err != nil || got != c.want {
 			t.Errorf("got %#v, %v; want %#v", got, err, c.want)
 		}
 	}

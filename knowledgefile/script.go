@@ -4,32 +4,54 @@ import (
 	"bufio"
 	"fmt"
 
+	"github.com/nmsim/nmsim/knowledgefile/restore"
 	"github.com/nmsim/nmsim/registers"
 )
 
 func checkScript(k *Knowledge, _ options) error { return k.CheckChain(k.Chain()) }
 
+// writeScript records the restore sequence, with a comment above each neuron.
 func writeScript(w *bufio.Writer, k *Knowledge, _ options) error {
 	part, chips := k.Chain()
 	fmt.Fprintf(w, "# Restores %d neurons. Written by nmsim.\nchip %s %d\n", len(k.Records), part.Name, chips)
-	fmt.Fprintf(w, "write NSR 0\nwrite FORGET\nwrite NSR %#x\nwrite RESETCHAIN\n", registers.ModeSR)
-	for i := range k.Records {
-		r := &k.Records[i]
-		fmt.Fprintf(w, "\n# neuron %d", i+1)
-		if name, ok := k.Names[r.Category()]; ok {
-			fmt.Fprintf(w, ": %q", name)
+	commented := func(yield func(*registers.Record) bool) {
+		for i := range k.Records {
+			fmt.Fprintf(w, "\n# neuron %d", i+1)
+			if name, ok := k.Names[k.Records[i].Category()]; ok {
+				fmt.Fprintf(w, ": %q", name)
+			}
+			w.WriteByte('\n')
+			if !yield(&k.Records[i]) {
+				return
+			}
 		}
-		fmt.Fprintf(w, "\nwrite NCR %d\nwrite COMP", r.NCR)
-		vector := k.Vector(r)
-		if len(vector) > 0 {
-			w.WriteByte(' ')
-			writeNumbers(w, vector, " ")
-		}
-		if rest := part.Length - len(vector); rest > 0 {
-			fmt.Fprintf(w, " 0*%d", rest)
-		}
-		fmt.Fprintf(w, "\nwrite AIF %d\nwrite MINIF %d\nwrite CAT %s\n", r.AIF, r.MINIF, registers.Format(registers.CAT, r.CAT))
+		w.WriteByte('\n')
 	}
-	fmt.Fprintf(w, "\nwrite NSR 0\nwrite GCR %d\nwrite MINIF %d\nwrite MAXIF %d\n", k.GCR, k.MINIF, k.MAXIF)
+	port := &scriptPort{w: w}
+	port.Write(registers.NSR, 0) // The chain may be in any mode when the script starts.
+	restore.Chain{Port: port, Part: part}.Replace(commented, k.GCR, k.MINIF, k.MAXIF)
 	return nil
+}
+
+// A scriptPort prints each write as a line of a script.
+type scriptPort struct {
+	registers.Port // nil, because a restore reads nothing
+	w              *bufio.Writer
+}
+
+func (p *scriptPort) Write(a registers.Address, value uint16) {
+	p.w.WriteString("write " + registers.All().Find(a, registers.Write).Name + " " + registers.Format(a, value) + "\n")
+}
+
+func (p *scriptPort) WriteBytes(a registers.Address, values []byte) {
+	p.w.WriteString("write " + registers.All().Find(a, registers.Write).Name)
+	used := trimZeros(values)
+	if len(used) > 0 {
+		p.w.WriteByte(' ')
+		writeNumbers(p.w, used, " ")
+	}
+	if zeros := len(values) - len(used); zeros > 0 {
+		fmt.Fprintf(p.w, " 0*%d", zeros)
+	}
+	p.w.WriteByte('\n')
 }

@@ -2,128 +2,100 @@ package main
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/csv"
 	"errors"
-	"fmt"
-	"io"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/nmsim/nmsim/chip/coprocessor/dyn"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
-	"github.com/nmsim/nmsim/cmd/nmsim/internal/dataset"
 	"github.com/nmsim/nmsim/firmware"
 	"github.com/nmsim/nmsim/registers"
 )
 
-// rowPrinter gives what prints each verdict as it comes.
-func (c *classifier) rowPrinter() func(*verdict) {
-	if c.json {
-		return (&jsonRows{classifier: c, quoted: map[string][]byte{}}).print
+// rowPrinter returns the function that prints a verdict.
+func (c *classifyRun) rowPrinter() func(*firmware.Verdict) {
+	switch {
+	case c.onlySummary:
+		return func(*firmware.Verdict) {}
+	case c.json:
+		return (&jsonRows{classifyRun: c, quoted: map[string][]byte{}}).print
 	}
 	return newPlainRows(c).print
 }
 
-// plainRows is a table whose widths are known before its rows are.
+// plainRows prints each row as it is classified, so the columns' widths are fixed beforehand.
 type plainRows struct {
-	*classifier
-	rowWidth, nameWidth int
-	line                []byte
+	*classifyRun
+	table *console.Table
 }
 
-func newPlainRows(c *classifier) *plainRows {
+func newPlainRows(c *classifyRun) *plainRows {
 	const widestName = 24
-	p := &plainRows{classifier: c, rowWidth: max(len("row"), len(strconv.Itoa(c.vectors[0].Len()))), nameWidth: len("answer")}
-	widen := func(name string) { p.nameWidth = max(p.nameWidth, min(widestName, utf8.RuneCountInString(name))) }
-	for _, name := range c.knowledge.Names {
+	nameWidth := len("answer")
+	widen := func(name string) { nameWidth = max(nameWidth, min(widestName, utf8.RuneCountInString(name))) }
+	for _, name := range c.names {
 		widen(name)
 	}
-	p.right(p.rowWidth, "row")
-	if c.labels != nil {
-		for _, text := range c.labels.Texts {
-			widen(text)
-		}
-		p.left(p.nameWidth, "label")
+	for _, label := range c.rows.Labels {
+		widen(label.Text)
 	}
-	p.left(len("identified"), "status")
-	p.left(p.nameWidth, "answer")
-	p.left(0, "distance")
-	if c.dyn {
-		p.left(p.nameWidth, "dyn")
-		p.left(0, "clocks")
+	columns := []console.Column{{Heading: "row", Width: len(strconv.Itoa(c.rows.Len())), Right: true}}
+	if c.rows.Labels != nil {
+		columns = append(columns, console.Column{Heading: "label", Width: nameWidth})
 	}
-	c.out.Printf("%s\n", c.out.Paint(console.Bold, p.take()))
-	return p
-}
-
-func (p *plainRows) pad(width int, text string) {
-	for range width - utf8.RuneCountInString(text) {
-		p.line = append(p.line, ' ')
+	columns = append(columns, console.Column{Heading: "status", Width: len("identified")},
+		console.Column{Heading: "answer", Width: nameWidth}, console.Column{Heading: "distance", Right: true})
+	if c.how.Recall {
+		columns = append(columns, console.Column{Heading: "dyn", Width: nameWidth}, console.Column{Heading: "clocks", Right: true})
 	}
-}
-
-func (p *plainRows) left(width int, text string) {
-	p.line = append(append(p.line, text...), "  "...)
-	p.pad(width, text)
-}
-
-func (p *plainRows) right(width int, text string) {
-	p.pad(width, text)
-	p.left(0, text)
-}
-
-func (p *plainRows) take() string {
-	line := strings.TrimRight(string(p.line), " ")
-	p.line = p.line[:0]
-	return line
+	return &plainRows{c, c.out.StartTable(columns)}
 }
 
 func (p *plainRows) name(category uint16) string {
 	if category == 0 {
 		return "-"
 	}
-	return console.Safe(p.knowledge.Name(category))
+	return console.Safe(p.rows.CategoryName(category))
 }
 
-func (p *plainRows) print(v *verdict) {
-	p.right(p.rowWidth, strconv.Itoa(v.row+1))
+func (p *plainRows) print(v *firmware.Verdict) {
+	p.table.Cell(strconv.Itoa(v.Row + 1))
 	wrong := false
-	if p.labels != nil {
-		label, category := p.label(v.row)
-		wrong = category != v.decision.Category && v.status != registers.Unknown
-		p.left(p.nameWidth, console.Safe(label))
+	if p.rows.Labels != nil {
+		label := p.rows.Label(v.Row)
+		wrong = label.Category != v.Decision.Category && v.Status != registers.Unknown
+		p.table.Cell(console.Safe(label.Text))
 	}
 	distance := "-"
-	if v.status != registers.Unknown {
-		distance = strconv.Itoa(int(v.decision.Distance))
+	if v.Status != registers.Unknown {
+		distance = strconv.Itoa(int(v.Decision.Distance))
 	}
-	p.left(len("identified"), v.status.String())
-	p.left(p.nameWidth, p.name(v.decision.Category))
-	p.right(len("distance"), distance)
-	if p.dyn {
-		p.left(p.nameWidth, p.name(v.recall.Category))
-		p.right(len("clocks"), strconv.Itoa(int(v.recall.Clocks)))
+	p.table.Cell(v.Status.String())
+	p.table.Cell(p.name(v.Decision.Category))
+	p.table.Cell(distance)
+	if p.how.Recall {
+		p.table.Cell(p.name(v.Recall.Category))
+		p.table.Cell(strconv.Itoa(int(v.Recall.Clocks)))
 	}
 	mark := func(holds bool, style console.Style, text string) {
 		if holds {
-			p.left(0, p.out.Paint(style, text))
+			p.table.Cell(p.out.Paint(style, text))
 		}
 	}
 	mark(wrong, console.Red, "wrong")
-	mark(v.exact(), console.Green, "exact")
-	mark(v.clipped, console.Yellow, "clipped")
-	mark(v.decision.Degenerated, console.Yellow, "degenerated")
-	mark(v.settled, console.Cyan, "settled by the second context")
-	if len(v.answers) > 1 {
-		mark(true, console.Faint, "answers: "+strings.Join(namesOf(v.answers, p.answer), ", "))
+	mark(v.Exact(), console.Green, "exact")
+	mark(v.Clipped, console.Yellow, "clipped")
+	mark(v.Decision.Degenerated, console.Yellow, "degenerated")
+	mark(v.Settled, console.Cyan, "settled by the second context")
+	if len(v.Answers) > 1 {
+		mark(true, console.Faint, "answers: "+strings.Join(namesOf(v.Answers, p.answer), ", "))
 	}
-	if p.dyn {
-		mark(!v.recall.Sure(), console.Yellow, "dyn: "+(v.recall.Status&^dyn.Done).String())
-		mark(v.recall.Category != 0, console.Faint, "recalled: "+components(v.recalled).join(' '))
+	if p.how.Recall {
+		mark(!v.Recall.Sure(), console.Yellow, "dyn: "+(v.Recall.Status&^dyn.Done).String())
+		mark(v.Recall.Category != 0, console.Faint, "recalled: "+components(v.Recalled).join(' '))
 	}
-	p.out.Printf("%s\n", p.take())
+	p.table.EndRow()
 }
 
 func (p *plainRows) answer(a firmware.Answer) string {
@@ -134,9 +106,9 @@ func (p *plainRows) answer(a firmware.Answer) string {
 	return text
 }
 
-// jsonRows lays its objects out by hand, since reflection takes longer than the neurons do.
+// jsonRows builds its objects by hand, because encoding/json takes longer for a row than the neurons do.
 type jsonRows struct {
-	*classifier
+	*classifyRun
 	quoted map[string][]byte
 	line   []byte
 }
@@ -167,7 +139,7 @@ func (j *jsonRows) category(category uint16) {
 		return
 	}
 	j.number(`"category":`, int(category))
-	j.text(`,"answer":`, j.knowledge.Name(category))
+	j.text(`,"answer":`, j.rows.CategoryName(category))
 }
 
 func (j *jsonRows) answer(a firmware.Answer, exact bool) {
@@ -181,80 +153,50 @@ func (j *jsonRows) answer(a firmware.Answer, exact bool) {
 	j.flag(`,"degenerated":`, a.Degenerated)
 }
 
-func (j *jsonRows) print(v *verdict) {
+func (j *jsonRows) print(v *firmware.Verdict) {
 	j.line = j.line[:0]
-	j.number(`{"type":"row","row":`, v.row+1)
-	j.text(`,"status":`, v.status.String())
+	j.number(`{"type":"row","row":`, v.Row+1)
+	j.text(`,"status":`, v.Status.String())
 	j.raw(",")
-	j.answer(v.decision, v.exact())
-	j.number(`,"clocks":`, int(v.clocks))
-	j.flag(`,"clipped":`, v.clipped)
-	if j.labels != nil {
-		label, category := j.label(v.row)
-		j.text(`,"label":`, label)
-		j.flag(`,"correct":`, category == v.decision.Category)
+	j.answer(v.Decision, v.Exact())
+	j.number(`,"clocks":`, int(v.Clocks))
+	j.flag(`,"clipped":`, v.Clipped)
+	if j.rows.Labels != nil {
+		label := j.rows.Label(v.Row)
+		j.text(`,"label":`, label.Text)
+		j.flag(`,"correct":`, label.Category == v.Decision.Category)
 	}
-	if len(j.gcrs) > 1 {
-		j.flag(`,"settled":`, v.settled)
+	if j.rows.Second != nil {
+		j.flag(`,"settled":`, v.Settled)
 	}
-	if j.k > 1 {
+	if j.how.Answers() > 1 {
 		j.raw(`,"answers":[`)
-		for i, a := range v.answers {
+		for i, a := range v.Answers {
 			if i > 0 {
 				j.raw(",")
 			}
 			j.raw("{")
-			j.answer(a, a.Exact() && j.vectors[0].Excess(v.row) == 0)
+			j.answer(a, a.Exact() && j.rows.Excess(v.Row) == 0)
 			j.raw("}")
 		}
 		j.raw("]")
 	}
-	if j.dyn {
+	if j.how.Recall {
 		j.recall(v)
 	}
 	j.raw("}\n")
 	_, _ = j.out.Write(j.line) // The printer keeps its error.
 }
 
-func (j *jsonRows) recall(v *verdict) {
+func (j *jsonRows) recall(v *firmware.Verdict) {
 	j.raw(`,"dyn":{`)
-	j.category(v.recall.Category)
-	j.number(`,"neuron":`, v.recall.NID)
-	j.number(`,"clocks":`, int(v.recall.Clocks))
-	j.flag(`,"sure":`, v.recall.Sure())
-	j.text(`,"status":`, v.recall.Status.String())
-	if v.recall.Category != 0 {
-		j.raw(`,"recalled":` + components(v.recalled).list())
+	j.category(v.Recall.Category)
+	j.number(`,"neuron":`, v.Recall.NID)
+	j.number(`,"clocks":`, int(v.Recall.Clocks))
+	j.flag(`,"sure":`, v.Recall.Sure())
+	j.text(`,"status":`, v.Recall.Status.String())
+	if v.Recall.Category != 0 {
+		j.raw(`,"recalled":` + components(v.Recalled).list())
 	}
 	j.raw("}")
-}
-
-// eachWithResponses is each, and also writes every row's response vector: the
-// categories of its K answers, with 0 where there were fewer, and its label.
-func (c *classifier) eachWithResponses(w io.Writer, visitors []func(*verdict)) error {
-	table := csv.NewWriter(w)
-	cells := make([]string, c.k)
-	for i := range cells {
-		cells[i] = fmt.Sprintf("answer %d", i+1)
-	}
-	if c.labels != nil {
-		cells = append(cells, dataset.TextCell(cmp.Or(c.vectors[0].Context.Label, "label")))
-	}
-	// The writer keeps its first error.
-	_ = table.Write(cells)
-	err := c.each(append(visitors, func(v *verdict) {
-		for i := range c.k {
-			cells[i] = "0"
-			if i < len(v.answers) {
-				cells[i] = strconv.Itoa(int(v.answers[i].Category))
-			}
-		}
-		if c.labels != nil {
-			label, _ := c.label(v.row)
-			cells[c.k] = dataset.TextCell(label)
-		}
-		_ = table.Write(cells)
-	})...)
-	table.Flush()
-	return cmp.Or(err, table.Error())
 }

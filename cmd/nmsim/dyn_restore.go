@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/nmsim/nmsim/cmd/nmsim/internal/dyninput"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/experiments"
 	"github.com/nmsim/nmsim/dynclass"
 	"github.com/nmsim/nmsim/dynclass/paper"
+	"github.com/nmsim/nmsim/knowledgefile/dataset"
 	"github.com/spf13/cobra"
 )
 
@@ -113,7 +113,7 @@ func (o *restoreOptions) readImage(path, firstName string) (*image.Gray, error) 
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // only read
-	img, err := dyninput.ReadImage(file)
+	img, err := dataset.ReadImage(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

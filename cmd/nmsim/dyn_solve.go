@@ -7,9 +7,8 @@ import (
 	"strings"
 
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
-	"github.com/nmsim/nmsim/cmd/nmsim/internal/dyninput"
-	"github.com/nmsim/nmsim/cmd/nmsim/internal/experiments"
 	"github.com/nmsim/nmsim/dynclass"
+	"github.com/nmsim/nmsim/dynclass/cases"
 	"github.com/nmsim/nmsim/registers/phrase"
 	"github.com/spf13/cobra"
 )
@@ -60,20 +59,9 @@ the paper's equation as it stands: exact products, and no gain control.`,
 
 // A solution is a line of the JSON output.
 type solution struct {
-	Type       string                   `json:"type"`
-	Case       int                      `json:"case"`
-	Name       string                   `json:"name,omitempty"`
-	Winner     int                      `json:"winner"`
-	FixedPoint []float64                `json:"fixed_point"`
-	Settling   experiments.Log10Seconds `json:"settle_log10_s"`
-	Unsure     bool                     `json:"unsure"`
-	TimedOut   bool                     `json:"timed_out"`
-	Trajectory []waypoint               `json:"trajectory,omitempty"`
-}
-
-type waypoint struct {
-	Time  experiments.Log10Seconds `json:"log10_s"`
-	State []float64                `json:"x"`
+	Type string `json:"type"`
+	Case int    `json:"case"`
+	cases.Solution
 }
 
 func (o *solveOptions) solveAll(path string) error {
@@ -85,19 +73,18 @@ func (o *solveOptions) solveAll(path string) error {
 		return err
 	}
 	defer file.Close() //nolint:errcheck // only read
-	cases, err := dyninput.ReadCases(file)
+	all, err := cases.Read(file)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	rows := [][]string{{"case", "name", "winner", "settles in", "outcome", "fixed point"}}
-	number := 0
-	for c, err := range cases {
-		var s solution
+	o.circuit.NoGainControl = !o.gainControl
+	s := solution{Type: "case"}
+	for c, err := range all {
+		s.Case++
 		if err == nil {
-			s, err = o.solve(c)
+			s.Solution, err = c.Solve(o.circuit, o.fraction)
 		}
-		number++
-		s.Case = number
 		switch {
 		case err != nil:
 			o.complain(fmt.Errorf("%s: case %d: %w", path, s.Case, err))
@@ -122,36 +109,6 @@ func (o *solveOptions) printPage(rows [][]string) [][]string {
 		o.out.Table("rlrrll", rows)
 	}
 	return rows[:1]
-}
-
-func (o *solveOptions) solve(c dyninput.Case) (solution, error) {
-	network, err := dynclass.New(c.Prototypes)
-	switch {
-	case err != nil:
-		return solution{}, err
-	case c.Start == nil:
-		return solution{}, errors.New(`it has no "x0", the start`)
-	case c.Gamma == nil && o.fraction == 0:
-		return solution{}, errors.New(`it has no "gamma", the width; give one, or use --width`)
-	case c.K == nil:
-		return solution{}, errors.New(`it has no "K", the gain`)
-	}
-	cfg := o.circuit
-	cfg.K, cfg.NoGainControl = *c.K, !o.gainControl
-	if o.fraction > 0 {
-		cfg.Width = network.Width(o.fraction)
-	} else {
-		cfg.Width = *c.Gamma
-	}
-	r, err := network.RunScaled(c.Start, cfg)
-	s := solution{
-		Type: "case", Name: c.Name, Winner: r.Winner, FixedPoint: r.State,
-		Settling: experiments.Log10Seconds(r.Log10Settling), Unsure: r.Unsure, TimedOut: r.TimedOut,
-	}
-	for _, sample := range r.Trajectory {
-		s.Trajectory = append(s.Trajectory, waypoint{experiments.Log10Seconds(sample.Log10Time), sample.State})
-	}
-	return s, err
 }
 
 func (s solution) row() []string {

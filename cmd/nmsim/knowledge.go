@@ -104,15 +104,18 @@ func (h *hardwareFlags) chainFor(k *knowledgefile.Knowledge) rig.Config {
 	return config
 }
 
-// drive builds a rig, and a driver for it whose own first commands are not counted.
+// drive builds a rig, and a driver that counts its clocks.
 func drive(config rig.Config) (*rig.Rig, *firmware.Driver, error) {
 	r, err := rig.New(config)
 	if err != nil {
 		return nil, nil, err
 	}
 	driver, err := firmware.New(r.Port, r.Chip.Part())
-	r.Chip.ZeroCounts()
-	return r, driver, err
+	if err != nil {
+		return nil, nil, err
+	}
+	driver.SetClock(r.Chip.Clock)
+	return r, driver, nil
 }
 
 // chipTime is what a command's work would take on the real chip.

@@ -1,27 +1,22 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
+	"io"
 	"strconv"
 	"strings"
 
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
-	"github.com/nmsim/nmsim/cmd/nmsim/internal/dataset"
 	"github.com/nmsim/nmsim/firmware"
 	"github.com/nmsim/nmsim/knowledgefile"
+	"github.com/nmsim/nmsim/knowledgefile/dataset"
 	"github.com/nmsim/nmsim/registers"
 	"github.com/nmsim/nmsim/registers/phrase"
 	"github.com/spf13/cobra"
 )
 
 // dataFlags say how to read a CSV file.
-type dataFlags struct {
-	dataset.Options
-	dataset.Choice
-	exactLabels bool
-}
+type dataFlags struct{ dataset.Options }
 
 func (d *dataFlags) add(c *cobra.Command) {
 	flags := c.Flags()
@@ -35,7 +30,7 @@ func (d *dataFlags) add(c *cobra.Command) {
 	parsedFlag(c, &d.Decimal, "decimal", "the decimal `mark`, where the numbers leave it open: point or comma", func(text string) (byte, error) {
 		return phrase.Choose("decimal mark", text, []byte{'.', ','}, func(mark byte) string { return marks[mark] })
 	}, "point", "comma")
-	flags.BoolVar(&d.exactLabels, "exact-labels", false, "take every label as it is written, such as NA, or Red beside red")
+	flags.BoolVar(&d.ExactLabels, "exact-labels", false, "take every label as it is written, such as NA, or Red beside red")
 }
 
 // addForQueries is add for a file that need not have labels.
@@ -45,9 +40,10 @@ func (d *dataFlags) addForQueries(c *cobra.Command) {
 	c.MarkFlagsMutuallyExclusive("label", "no-label")
 }
 
-// readData has read choose the columns of a CSV file and read them. It checks
-// the labels that read gives against k's, and passes on the file's notes.
-func (a *app) readData(path string, flags *dataFlags, k *knowledgefile.Knowledge, read func(*dataset.Table) (*dataset.Labels, error)) (*dataset.Labels, error) {
+// readRows reads a CSV file with dataset.ReadExamples or dataset.ReadQueries, and prints its notes.
+func (a *app) readRows(read func(string, io.Reader, *knowledgefile.Knowledge, dataset.Options) (*dataset.Set, error),
+	path string, k *knowledgefile.Knowledge, options dataset.Options,
+) (*dataset.Set, error) {
 	file, err := a.open(path)
 	if err != nil {
 		return nil, err
@@ -56,39 +52,14 @@ func (a *app) readData(path string, flags *dataFlags, k *knowledgefile.Knowledge
 	if path == "-" {
 		path = "standard input"
 	}
-	table, err := dataset.Open(path, file, flags.Options)
+	rows, err := read(path, file, k, options)
 	if err != nil {
 		return nil, err
 	}
-	labels, err := read(table)
-	if err == nil && labels != nil && !flags.exactLabels {
-		err = labels.Check(k)
-	}
-	if err != nil {
-		return nil, err
-	}
-	for _, note := range table.Notes {
+	for _, note := range rows.Notes {
 		a.remark("%s", console.Safe(note))
 	}
-	return labels, nil
-}
-
-// readQueries reads a CSV file as vectors for each of k's contexts with those NCRs, and its labels if it has any.
-func (a *app) readQueries(path string, flags *dataFlags, k *knowledgefile.Knowledge, part registers.Part, ncrs ...uint8) ([]*dataset.Vectors, *dataset.Labels, error) {
-	sets := make([]*dataset.Vectors, len(ncrs))
-	labels, err := a.readData(path, flags, k, func(t *dataset.Table) (*dataset.Labels, error) {
-		label, err := t.LabelToCheck(flags.Choice, k, ncrs[0])
-		choice := flags.Choice
-		for i := 0; i < len(ncrs) && err == nil; i++ {
-			sets[i], err = t.Features(choice, label, k, ncrs[i], part)
-			choice.Features = nil // They were the first context's.
-		}
-		if err != nil {
-			return nil, err
-		}
-		return t.Read(label, sets...)
-	})
-	return sets, labels, err
+	return rows, nil
 }
 
 // contextFlags are --context and --norm.
@@ -120,35 +91,22 @@ func (f *contextFlags) add(c *cobra.Command) {
 	}, "l1", "lsup")
 }
 
-// gcr gives the context and norm that the flags mean. Where they are silent it
-// goes by k's GCR, and by the norm under which that context has neurons.
+// gcr returns the context and norm that the flags select. What they leave open comes from k.
 func (f *contextFlags) gcr(k *knowledgefile.Knowledge) uint8 {
-	context := cmp.Or(uint8(f.context), k.GCR&registers.ContextMask, registers.DefaultGCR)
+	gcr := k.GCRFor(uint8(f.context))
 	if f.norm != nil {
-		return context | uint8(*f.norm)
+		return gcr&registers.ContextMask | uint8(*f.norm)
 	}
-	used := k.NCRs()
-	for _, gcr := range []uint8{context | k.GCR&registers.NormLsup, context, context | registers.NormLsup} {
-		if slices.Contains(used, gcr) {
-			return gcr
-		}
-	}
-	return context
+	return gcr
 }
 
-// taught is gcr for a context that must have neurons.
-func (f *contextFlags) taught(path string, k *knowledgefile.Knowledge) (uint8, error) {
-	gcr, used := f.gcr(k), k.NCRs()
-	switch {
-	case len(used) == 0:
-		return 0, fmt.Errorf("%s has no neurons", path)
-	case slices.Contains(used, gcr):
-		return gcr, nil
-	case len(used) == 1 && *f == contextFlags{}:
-		return used[0], nil
+// queryGCR is like gcr, but the context must have neurons.
+func (f *contextFlags) queryGCR(path string, k *knowledgefile.Knowledge) (uint8, error) {
+	gcr := f.gcr(k)
+	if *f == (contextFlags{}) {
+		gcr = k.QueryGCR()
 	}
-	return 0, fmt.Errorf("%s has no neurons in %s; it has %s", path, registers.DescribeContext(gcr),
-		strings.Join(namesOf(used, registers.DescribeContext), " and "))
+	return gcr, k.CheckContext(path, gcr)
 }
 
 // progressStride is how many rows pass between looks at a progress bar, which takes longer than a row does.

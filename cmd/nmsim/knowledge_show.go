@@ -3,13 +3,10 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
-	"github.com/nmsim/nmsim/cmd/nmsim/internal/figures"
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/registers"
 	"github.com/nmsim/nmsim/registers/phrase"
@@ -67,12 +64,8 @@ func (o *showOptions) showSettings(path string, k *knowledgefile.Knowledge) {
 	}
 	o.out.Printf("\nGCR %d (%s), MINIF %d, MAXIF %d\n", k.GCR, registers.DescribeContext(k.GCR), k.MINIF, k.MAXIF)
 	if len(k.Project) > 0 {
-		o.out.Printf("CogniSight project: %s\n", describeProject(k.Project))
+		o.out.Printf("CogniSight project: %s\n", k.DescribeProject())
 	}
-}
-
-func describeProject(project []knowledgefile.Setting) string {
-	return strings.Join(namesOf(project, func(s knowledgefile.Setting) string { return fmt.Sprintf("%s %d", s.Name(), s.Value) }), ", ")
 }
 
 // table prints the first rows of one, or with --all every row. A long one comes
@@ -110,7 +103,7 @@ func (o *showOptions) showContexts(k *knowledgefile.Knowledge) {
 			o.out.Paragraph("", console.Safe(strings.Join(c.Features, ", ")))
 		}
 		o.table("l", []string{"feature", "becomes 0", "becomes 255"}, len(c.Scaling), func(i int) []string {
-			return []string{console.Safe(figures.FeatureName(c, i)), fmt.Sprint(c.Scaling[i].Min), fmt.Sprint(c.Scaling[i].Max)}
+			return []string{console.Safe(c.FeatureName(i)), fmt.Sprint(c.Scaling[i].Min), fmt.Sprint(c.Scaling[i].Max)}
 		})
 	}
 	for _, ncr := range k.NCRs() {
@@ -121,25 +114,14 @@ func (o *showOptions) showContexts(k *knowledgefile.Knowledge) {
 }
 
 func (o *showOptions) showCategories(k *knowledgefile.Knowledge) {
-	neurons, degenerated := map[uint16]int{}, map[uint16]int{}
-	for category := range k.Names {
-		neurons[category] = 0
-	}
-	for i := range k.Records {
-		r := &k.Records[i]
-		neurons[r.Category()]++
-		if r.Degenerated() {
-			degenerated[r.Category()]++
-		}
-	}
-	categories := slices.Sorted(maps.Keys(neurons))
+	categories := k.Categories()
 	o.table("rl", []string{"category", "label", "neurons", "degenerated"}, len(categories), func(i int) []string {
 		c := categories[i]
-		label := console.Safe(k.Name(c))
-		if c == 0 {
+		label := console.Safe(k.Name(c.Category))
+		if c.Category == 0 {
 			label += " (counter-examples)"
 		}
-		return []string{fmt.Sprint(c), label, fmt.Sprint(neurons[c]), fmt.Sprint(degenerated[c])}
+		return []string{fmt.Sprint(c.Category), label, fmt.Sprint(c.Neurons), fmt.Sprint(c.Degenerated)}
 	})
 }
 

@@ -5,16 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
-	"github.com/nmsim/nmsim/cmd/nmsim/internal/dataset"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/figures"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/picture"
 	"github.com/nmsim/nmsim/firmware"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
+	"github.com/nmsim/nmsim/knowledgefile/dataset"
+	"github.com/nmsim/nmsim/registers"
 	"github.com/nmsim/nmsim/registers/phrase"
 	"github.com/spf13/cobra"
 )
@@ -25,7 +25,7 @@ type learnOptions struct {
 	hardware                       hardwareFlags
 	data                           dataFlags
 	context                        contextFlags
-	output, load, curve, counter   string
+	output, load, curve            string
 	minif, maxif, passes, wordSize int
 	storeAll, json                 bool
 }
@@ -57,7 +57,7 @@ The rows are taught in order, and again until a pass changes no neuron.`,
 	parsedFlag(c, &o.minif, "minif", "the smallest `field` to which it can shrink (default 2)", upTo(0xFFFF))
 	o.context.add(c)
 	parsedFlag(c, &o.passes, "passes", "stop after this `number` of passes", positive)
-	flags.StringVar(&o.counter, "counter-example", "", "the `label` of rows that only shrink the neurons that fire")
+	flags.StringVar(&o.data.CounterExample, "counter-example", "", "the `label` of rows that only shrink the neurons that fire")
 	flags.BoolVar(&o.storeAll, "store-all", false, "store every row in a neuron of its own, for classify --knn")
 	c.MarkFlagsMutuallyExclusive("store-all", "counter-example")
 	flags.StringVar(&o.curve, "curve", "", "draw the learning curve to a PNG or SVG `file`")
@@ -68,14 +68,6 @@ The rows are taught in order, and again until a pass changes no neuron.`,
 	wordSizeFlag(c, &o.wordSize)
 	flags.BoolVar(&o.json, "json", false, "print JSON Lines")
 	return c
-}
-
-// A lesson is what there is to teach, and the chain to teach it to.
-type lesson struct {
-	dataset.Examples
-	// config holds the knowledge so far, which already describes the examples.
-	config rig.Config
-	gcr    uint8
 }
 
 func (o *learnOptions) run(path string) (err error) {
@@ -98,14 +90,19 @@ func (o *learnOptions) run(path string) (err error) {
 			return err
 		}
 	}
-	l, err := o.prepare(path, k)
+	config := o.hardware.chainFor(k)
+	if err := o.setFields(k); err != nil {
+		return err
+	}
+	rows, err := o.readExamples(path, k, config.Part)
 	if err != nil {
 		return err
 	}
+	lesson := firmware.Lesson{Knowledge: k, Examples: rows, GCR: rows.Context.NCR, MaxPasses: o.passes, StoreAll: o.storeAll}
 	var curve figures.Curve
-	learned, summary, err := o.teach(l, &curve)
+	learned, summary, err := o.teach(config, lesson, rows, &curve)
 	if err != nil {
-		return o.explain(err, path, l)
+		return o.explainFullChain(err, path, config, lesson)
 	}
 	if summary.Neurons == 0 {
 		return fmt.Errorf("%s: every row is a counter-example, so no neuron was learned", path)
@@ -123,7 +120,7 @@ func (o *learnOptions) run(path string) (err error) {
 	if err := o.report(summary); err != nil {
 		return err
 	}
-	return o.judgeClock(o.app, o.json, summary.Frequency, summary.Chips, l.config.Part)
+	return o.judgeClock(o.app, o.json, summary.Frequency, summary.Chips, config.Part)
 }
 
 // createPlot begins a picture's file, before the work.
@@ -134,50 +131,28 @@ func (a *app) createPlot(path string) (*atomicfile.File, error) {
 	return a.files.create(path)
 }
 
-// prepare reads the examples, and adds their description and the settings to k.
-func (o *learnOptions) prepare(path string, k *knowledgefile.Knowledge) (*lesson, error) {
-	l := &lesson{config: o.hardware.chainFor(k), gcr: o.context.gcr(k)}
-	loaded := k.Description
-	k.MINIF, k.MAXIF = cmp.Or(uint16(o.minif), k.MINIF), cmp.Or(uint16(o.maxif), k.MAXIF)
-	if k.MINIF < 1 || k.MINIF > k.MAXIF {
-		return nil, fmt.Errorf("MINIF is %d and MAXIF is %d; --minif must be from 1 to --maxif", k.MINIF, k.MAXIF)
+// setFields puts --minif and --maxif into k.
+func (o *learnOptions) setFields(k *knowledgefile.Knowledge) error {
+	minif, maxif := cmp.Or(uint16(o.minif), k.MINIF), cmp.Or(uint16(o.maxif), k.MAXIF)
+	if minif < 1 || minif > maxif {
+		return fmt.Errorf("MINIF is %d and MAXIF is %d; --minif must be from 1 to --maxif", minif, maxif)
 	}
-	if len(k.Records) == 0 {
-		k.GCR = l.gcr
-	} else {
-		o.remarkChange("MINIF", loaded.MINIF, k.MINIF)
-		o.remarkChange("MAXIF", loaded.MAXIF, k.MAXIF)
+	if len(k.Records) > 0 {
+		o.remarkChange("MINIF", k.MINIF, minif)
+		o.remarkChange("MAXIF", k.MAXIF, maxif)
 	}
-	labels, err := o.readData(path, &o.data, k, func(t *dataset.Table) (*dataset.Labels, error) {
-		label, err := t.LabelToLearn(o.data.Choice, k.Context(l.gcr))
-		if err != nil {
-			return nil, err
-		}
-		if l.Vectors, err = t.Features(o.data.Choice, label, k, l.gcr, l.config.Part); err != nil {
-			return nil, err
-		}
-		labels, err := t.Read(label, l.Vectors)
-		if err != nil {
-			return nil, err
-		}
-		if err := t.CheckLearnable(l.Vectors); err != nil {
-			return nil, err
-		}
-		return labels, labels.NameCounterExamples(k, o.counter)
-	})
-	if err != nil {
-		return nil, err
-	}
-	if described := k.Context(l.gcr); described != nil {
-		*described = l.Vectors.Context
-	} else {
-		k.Contexts = append(k.Contexts, l.Vectors.Context)
-	}
-	l.Categories, err = labels.Assign(k)
-	if len(k.Records) > 0 && len(loaded.Names) == 0 && len(k.Names) > 0 {
+	k.MINIF, k.MAXIF = minif, maxif
+	return nil
+}
+
+func (o *learnOptions) readExamples(path string, k *knowledgefile.Knowledge, part registers.Part) (*dataset.Set, error) {
+	unnamed := len(k.Records) > 0 && len(k.Names) == 0
+	o.data.GCR, o.data.Part = o.context.gcr(k), part
+	rows, err := o.readRows(dataset.ReadExamples, path, k, o.data.Options)
+	if err == nil && unnamed && len(k.Names) > 0 {
 		o.remark("the categories of %s go by their numbers, which need not be the labels that were learned; .nmk and .json keep those", o.load)
 	}
-	return l, err
+	return rows, err
 }
 
 // remarkChange passes on the warning in section 4.1.2 of General Vision's RBF manual.
@@ -205,9 +180,9 @@ type learnSummary struct {
 	chipTime
 }
 
-// progress gives what shows each step on a bar, and what clears that bar.
-func (o *learnOptions) progress(what string, l *lesson) (show func(firmware.Step), finish func()) {
-	bar := console.Progress(o.stderr, what, int64(l.Len()))
+// progress starts a progress bar. It returns a function that shows a step, and one that clears the bar.
+func (o *learnOptions) progress(what string, examples int) (show func(firmware.Step), finish func()) {
+	bar := console.Progress(o.stderr, what, int64(examples))
 	show = func(step firmware.Step) {
 		if step.Example == 0 {
 			bar.Describe(fmt.Sprintf("%s, pass %d", what, step.Pass))
@@ -219,69 +194,46 @@ func (o *learnOptions) progress(what string, l *lesson) (show func(firmware.Step
 	return show, func() { _ = bar.Finish() }
 }
 
-// teach builds a chain, teaches it, and reads its knowledge back.
-func (o *learnOptions) teach(l *lesson, curve *figures.Curve) (*knowledgefile.Knowledge, *learnSummary, error) {
-	config := l.config
+// teach builds a chain, teaches it, and returns its knowledge.
+func (o *learnOptions) teach(config rig.Config, lesson firmware.Lesson, rows *dataset.Set, curve *figures.Curve) (*knowledgefile.Knowledge, *learnSummary, error) {
 	r, driver, err := drive(config)
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := driver.SetGCR(l.gcr); err != nil {
-		return nil, nil, err
-	}
-	progress, finish := o.progress("learning", l)
+	show, finish := o.progress("learning", rows.Len())
 	defer finish()
-	watch := func(step firmware.Step) {
-		progress(step)
+	lesson.Watch = func(step firmware.Step) {
+		show(step)
 		if o.curve != "" {
 			curve.Step(step)
 		}
 	}
-	var training firmware.Training
-	if o.storeAll {
-		training, err = driver.Memorize(l, watch)
-	} else {
-		training, err = driver.Train(l, o.passes, watch)
-	}
+	learned, err := driver.Teach(lesson)
 	if err != nil {
 		return nil, nil, err
 	}
-	summary := &learnSummary{
-		Type: "summary", Output: o.output, Rows: l.Len(), Features: l.Vectors.Context.Length,
-		Labels:      len(slices.Compact(slices.Sorted(slices.Values(l.Categories)))),
-		LabelColumn: l.Vectors.Context.Label, Scaled: len(l.Vectors.Context.Scaling) > 0, Clipped: l.Vectors.Clipped,
-		Neurons: training.Neurons, Added: training.Neurons - len(config.Knowledge.Records),
-		Passes: training.Passes, Stable: training.Stable, chipTime: timeOn(r, r.Chip.Clock()),
-	}
-	learned, err := driver.Save(config.Knowledge)
-	if err != nil {
-		return nil, nil, err
-	}
-	// A file goes on answering in the context that it did.
-	learned.GCR = config.Knowledge.GCR
-	for i := range learned.Records {
-		if learned.Records[i].Degenerated() {
-			summary.Degenerated++
-		}
-	}
-	return learned, summary, nil
+	return learned.Knowledge, &learnSummary{
+		Type: "summary", Output: o.output, Rows: rows.Len(), Features: rows.Context.Length, Labels: len(rows.Labels),
+		LabelColumn: rows.Context.Label, Scaled: len(rows.Context.Scaling) > 0, Clipped: rows.Clipped,
+		Neurons: learned.Neurons, Added: learned.Neurons - len(lesson.Knowledge.Records), Degenerated: learned.Degenerated,
+		Passes: learned.Passes, Stable: learned.Stable, chipTime: timeOn(r, learned.Clocks),
+	}, nil
 }
 
-// explain says how long a chain would do, if this one was too short.
-func (o *learnOptions) explain(err error, path string, l *lesson) error {
+// explainFullChain replaces the error of a full chain with one that says how many chips are needed.
+func (o *learnOptions) explainFullChain(err error, path string, config rig.Config, lesson firmware.Lesson) error {
 	if _, tooShort := errors.AsType[*knowledgefile.CapacityError](err); !tooShort && !errors.Is(err, firmware.ErrChainFull) {
 		return err
 	}
-	k, part := l.config.Knowledge, l.config.Part
-	stored := len(k.Records) + l.Len()
-	need := firmware.Need{Neurons: stored, Room: stored, Exact: true}
-	if !o.storeAll {
-		progress, finish := o.progress("sizing the chain", l)
+	if !lesson.StoreAll {
+		show, finish := o.progress("sizing the chain", lesson.Examples.Len())
 		defer finish()
-		sizing := firmware.Sizing{Part: part, Knowledge: k, GCR: l.gcr, MaxPasses: o.passes, Watch: progress}
-		if need, err = sizing.Measure(l); err != nil {
-			return err
-		}
+		lesson.Watch = show
+	}
+	part := config.Part
+	need, err := lesson.Size(part)
+	if err != nil {
+		return err
 	}
 	capacity := &knowledgefile.CapacityError{Part: part, Needed: need.Room}
 	advice := capacity.Advice()
@@ -291,7 +243,7 @@ func (o *learnOptions) explain(err error, path string, l *lesson) error {
 	if !need.Exact {
 		advice = "fewer may do, but going by the number of rows, " + advice
 	}
-	return fmt.Errorf("%s: the chain of %d neurons is full, and these examples need %v: %s", path, l.config.Chips*part.Neurons, need, advice)
+	return fmt.Errorf("%s: the chain of %d neurons is full, and these examples need %v: %s", path, config.Chips*part.Neurons, need, advice)
 }
 
 func (o *learnOptions) report(s *learnSummary) error {

@@ -6,17 +6,16 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
-	"github.com/nmsim/nmsim/cmd/nmsim/internal/dataset"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/figures"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/picture"
+	"github.com/nmsim/nmsim/firmware"
 	"github.com/nmsim/nmsim/knowledgefile"
+	"github.com/nmsim/nmsim/knowledgefile/dataset"
 	"github.com/nmsim/nmsim/registers"
-	"github.com/nmsim/nmsim/registers/phrase"
 	"github.com/spf13/cobra"
 )
 
@@ -81,11 +80,11 @@ func (o *plotOptions) run(path string) error {
 	if err != nil {
 		return err
 	}
-	gcr, err := o.context.taught(path, k)
+	gcr, err := o.context.queryGCR(path, k)
 	if err != nil {
 		return err
 	}
-	context := cmp.Or(k.Context(gcr), &knowledgefile.Context{NCR: gcr, Length: max(2, dataset.VectorLength(k, gcr))})
+	context := cmp.Or(k.Context(gcr), &knowledgefile.Context{NCR: gcr, Length: max(2, k.VectorLength(gcr))})
 	draw := o.drawSpace
 	if o.tiles {
 		draw = o.drawTiles
@@ -99,8 +98,8 @@ func (o *plotOptions) run(path string) error {
 
 func (o *plotOptions) drawTiles(k *knowledgefile.Knowledge, context *knowledgefile.Context) (picture.Picture, error) {
 	tiles := figures.Tiles{Knowledge: k, Length: context.Length, Width: o.width}
-	for id := max(1, o.from); id <= len(k.Records); id++ {
-		if k.Records[id-1].NCR != context.NCR {
+	for id := range k.InContext(context.NCR) {
+		if id < o.from {
 			continue
 		}
 		if len(tiles.Neurons) == figures.MostTiles {
@@ -120,12 +119,13 @@ func (o *plotOptions) drawSpace(k *knowledgefile.Knowledge, context *knowledgefi
 	if err := o.choosePlane(space); err != nil {
 		return none, err
 	}
-	_, driver, err := drive(new(hardwareFlags).chainFor(k))
+	part, chips := k.Chain()
+	driver, err := firmware.Simulate(k, part, chips)
 	if err != nil {
 		return none, err
 	}
 	if o.examples != "" {
-		if space.Examples, err = o.readExamples(k, context, driver.Part()); err != nil {
+		if space.Examples, err = o.readExamples(k, context); err != nil {
 			return none, err
 		}
 	}
@@ -138,25 +138,19 @@ func (o *plotOptions) drawSpace(k *knowledgefile.Knowledge, context *knowledgefi
 	return space.Picture(), nil
 }
 
-func (o *plotOptions) readExamples(k *knowledgefile.Knowledge, context *knowledgefile.Context, part registers.Part) (examples dataset.Examples, err error) {
-	vectors, labels, err := o.readQueries(o.examples, &o.data, k, part, context.NCR)
+func (o *plotOptions) readExamples(k *knowledgefile.Knowledge, context *knowledgefile.Context) (*dataset.Set, error) {
+	o.data.GCR = context.NCR
+	rows, err := o.readRows(dataset.ReadQueries, o.examples, k, o.data.Options)
 	if err != nil {
-		return examples, err
+		return nil, err
 	}
-	if length := vectors[0].Context.Length; length < context.Length {
-		return examples, fmt.Errorf("%s has %d features, and the space has %d", o.examples, length, context.Length)
+	if rows.Context.Length < context.Length {
+		return nil, fmt.Errorf("%s has %d features, and the space has %d", o.examples, rows.Context.Length, context.Length)
 	}
-	examples = dataset.Examples{Vectors: vectors[0], Categories: make([]uint16, vectors[0].Len())}
-	if labels != nil {
-		categories := labels.Categories(k)
-		for row, index := range labels.Rows {
-			examples.Categories[row] = categories[index]
-		}
+	if rows.Len() > figures.MostMarks {
+		o.remark("%d of the %d rows are marked, evenly spread", figures.MostMarks, rows.Len())
 	}
-	if examples.Len() > figures.MostMarks {
-		o.remark("%d of the %d rows are marked, evenly spread", figures.MostMarks, examples.Len())
-	}
-	return examples, nil
+	return rows, nil
 }
 
 // choosePlane sets the features that vary, and the values of the others.
@@ -180,7 +174,7 @@ func (o *plotOptions) choosePlane(s *figures.Space) (err error) {
 	default:
 		return errors.New("--x and --y name the same feature")
 	}
-	mean, neurons := meanMemory(s.Knowledge, context)
+	mean, neurons := s.Knowledge.MeanVector(context)
 	s.Through = mean
 	if neurons > figures.MostMarks {
 		o.remark("the zones are those of all %d neurons, and the first %d are marked", neurons, figures.MostMarks)
@@ -215,41 +209,11 @@ func (o *plotOptions) hold(s *figures.Space, setting string) error {
 	return nil
 }
 
-// findFeature takes a name, or a number from 1, and gives the feature from 0. No text is the first.
+// findFeature returns the index of the feature that a flag names, or 0 if the flag is empty.
 func findFeature(context *knowledgefile.Context, text string) (int, error) {
 	text = strings.TrimSpace(text)
 	if text == "" {
 		return 0, nil
 	}
-	if feature := slices.Index(context.Features, text); feature >= 0 {
-		return feature, nil
-	}
-	if feature := slices.IndexFunc(context.Features, func(name string) bool { return strings.EqualFold(name, text) }); feature >= 0 {
-		return feature, nil
-	}
-	if _, err := strconv.Atoi(text); err != nil && len(context.Features) > 0 {
-		return 0, phrase.UnknownName("feature", text, context.Features)
-	}
-	number, err := upTo(context.Length)(text)
-	if err != nil {
-		return 0, fmt.Errorf("no such feature: %w", err)
-	}
-	return number - 1, nil
-}
-
-// meanMemory gives the mean of a context's neurons, of which there must be some, and their number.
-func meanMemory(k *knowledgefile.Knowledge, context *knowledgefile.Context) (mean []byte, neurons int) {
-	sums := make([]int, context.Length)
-	for i := range k.Records {
-		if r := &k.Records[i]; r.NCR == context.NCR {
-			neurons++
-			for j := range sums {
-				sums[j] += int(r.Memory[j])
-			}
-		}
-	}
-	for _, sum := range sums {
-		mean = append(mean, byte((sum+neurons/2)/neurons))
-	}
-	return mean, neurons
+	return context.FindFeature(text)
 }

@@ -122,42 +122,6 @@ func SafeLines(text string) string {
 	return strings.Join(lines, "\n       ")
 }
 
-// Table prints rows in columns, the first row as the heading. align has an l or
-// an r for each column; those beyond it go to the right. Cells may be painted.
-func (p *Printer) Table(align string, rows [][]string) {
-	var widths []int
-	for _, row := range rows {
-		widths = append(widths, make([]int, max(0, len(row)-len(widths)))...)
-		for i, cell := range row {
-			widths[i] = max(widths[i], width(cell))
-		}
-	}
-	for r, row := range rows {
-		var line strings.Builder
-		for i, cell := range row {
-			padding := strings.Repeat(" ", widths[i]-width(cell))
-			if i < len(align) && align[i] == 'l' {
-				line.WriteString(cell + padding + "  ")
-			} else {
-				line.WriteString(padding + cell + "  ")
-			}
-		}
-		text := strings.TrimRight(line.String(), " ")
-		if r == 0 {
-			text = p.Paint(Bold, text)
-		}
-		p.Printf("%s\n", text)
-	}
-}
-
-func width(cell string) int {
-	shown, rest, painted := strings.Cut(cell, "\x1b[")
-	if _, rest, _ = strings.Cut(rest, "m"); painted {
-		return utf8.RuneCountInString(shown) + width(rest)
-	}
-	return utf8.RuneCountInString(shown)
-}
-
 // Paragraph prints text wrapped to 100 columns, after a lead that later lines are indented to.
 func (p *Printer) Paragraph(lead, text string) {
 	const columns = 100

@@ -110,7 +110,7 @@ func fig3(lab paper.Lab) (Report, error) {
 		if crawl.PaperSeconds > 0 {
 			seconds = crawl.PaperSeconds
 		}
-		t.Add(crawl.Width, crawl.K, crawl.GainControl, gradient, crawl.Gradient, seconds, Log10Seconds(crawl.Log10Settling))
+		t.Add(crawl.Width, crawl.K, crawl.GainControl, gradient, crawl.Gradient, seconds, dynclass.Log10Seconds(crawl.Log10Settling))
 
 		const earliest = -10
 		var path, left plotter.XYs

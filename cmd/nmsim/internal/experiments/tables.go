@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/plot/plotter"
 
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/picture"
+	"github.com/nmsim/nmsim/dynclass"
 	"github.com/nmsim/nmsim/dynclass/paper"
 )
 
@@ -71,7 +72,7 @@ func table2(lab paper.Lab) (Report, error) {
 	points := map[float64]plotter.XYs{}
 	for _, c := range cells {
 		t.Add(c.N, c.M, c.Fraction, c.PaperRight, c.Right, c.PaperDistortion, c.Distortion,
-			c.PaperSeconds, Log10Seconds(c.Log10Mean), Log10Seconds(c.Log10Median))
+			c.PaperSeconds, dynclass.Log10Seconds(c.Log10Mean), dynclass.Log10Seconds(c.Log10Median))
 		points[c.Fraction] = append(points[c.Fraction], plotter.XY{X: c.PaperRight, Y: c.Right})
 	}
 	c := newChart("Table 2: a dot for each n, m and g", "classified right in the paper (%)", "classified right in our run (%)")

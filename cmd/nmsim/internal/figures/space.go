@@ -35,14 +35,6 @@ type Space struct {
 // A zone is the categories of a point's best answer and, if it is uncertain, of the best other one.
 type zone struct{ best, rival uint16 }
 
-func (s *Space) eachNeuron(visit func(*registers.Record)) {
-	for i := range s.Knowledge.Records {
-		if r := &s.Knowledge.Records[i]; r.NCR == s.Context.NCR {
-			visit(r)
-		}
-	}
-}
-
 // Survey asks the neurons behind d about every point of the plane. They must be
 // those of the knowledge. It tells progress the share that is done.
 func (s *Space) Survey(d *firmware.Driver, progress func(share float64)) error {
@@ -71,7 +63,9 @@ func (s *Space) Survey(d *firmware.Driver, progress func(share float64)) error {
 // extent is all 256 components, unless the neurons and examples keep to a small corner of them.
 func (s *Space) extent() int {
 	var highest byte
-	s.eachNeuron(func(r *registers.Record) { highest = max(highest, r.Memory[s.X], r.Memory[s.Y]) })
+	for _, r := range s.Knowledge.InContext(s.Context.NCR) {
+		highest = max(highest, r.Memory[s.X], r.Memory[s.Y])
+	}
 	s.eachExample(func(vector []byte, _ uint16) { highest = max(highest, vector[s.X], vector[s.Y]) })
 	if len(s.Context.Scaling) > 0 || highest >= 64 {
 		return 256
@@ -122,7 +116,7 @@ func (s *Space) Picture() picture.Picture {
 }
 
 func (s *Space) scale(axis *plot.Axis, feature int) {
-	axis.Label.Text = caption(FeatureName(&s.Context, feature), 60)
+	axis.Label.Text = caption(s.Context.FeatureName(feature), 60)
 	r := s.Context.Range(feature)
 	// An axis needs ends that differ, and ticks that it can compute.
 	if span := r.Max - r.Min; span <= 1e-9*max(r.Max, -r.Min, 1e-90) || span > 1e100 {
@@ -130,14 +124,6 @@ func (s *Space) scale(axis *plot.Axis, feature int) {
 		axis.Label.Text += ", as a component"
 	}
 	axis.Min, axis.Max, axis.Padding = r.Value(-0.5), r.Value(float64(s.side)-0.5), 0
-}
-
-// FeatureName gives a feature's name, or else its number from 1.
-func FeatureName(c *knowledgefile.Context, feature int) string {
-	if len(c.Features) > 0 {
-		return c.Features[feature]
-	}
-	return fmt.Sprintf("feature %d", feature+1)
 }
 
 // stripes alternates two colours along diagonals.
@@ -163,11 +149,11 @@ func (s *Space) paint(c draw.Canvas, palette colours) {
 		return vg.Point{X: c.X((x + 0.5) / float64(s.side)), Y: c.Y((y + 0.5) / float64(s.side))}
 	}
 	var neurons []*registers.Record
-	s.eachNeuron(func(r *registers.Record) {
+	for _, r := range s.Knowledge.InContext(s.Context.NCR) {
 		if len(neurons) < MostMarks {
 			neurons = append(neurons, r)
 		}
-	})
+	}
 	for _, r := range neurons {
 		if field := s.field(r, at); field != nil && !s.KNN {
 			colour := palette.of(r.Category())
@@ -226,7 +212,9 @@ func markNeuron(c *draw.Canvas, at vg.Point, colour color.Color, degenerated boo
 func (s *Space) key(p *plot.Plot, palette colours) *key {
 	var present [registers.CategoryMask + 1]bool
 	degenerated := false
-	s.eachNeuron(func(r *registers.Record) { present[r.Category()], degenerated = true, degenerated || r.Degenerated() })
+	for _, r := range s.Knowledge.InContext(s.Context.NCR) {
+		present[r.Category()], degenerated = true, degenerated || r.Degenerated()
+	}
 	legend, listed := newKey(p), 0
 	for category, is := range present {
 		if !is {

@@ -1,0 +1,161 @@
+package firmware
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	"github.com/nmsim/nmsim/knowledgefile/dataset"
+	"github.com/nmsim/nmsim/registers"
+)
+
+// ClassifyOptions say how [Driver.Classify] decides. The zero value takes the best match in RBF mode.
+type ClassifyOptions struct {
+	KNN      bool // every neuron in the context answers, whatever its influence field
+	K        int  // the number of answers to read; by default 1, or 5 with Dominant or Responses
+	Dominant bool // decide by the category with the most answers
+	Recall   bool // also run the co-processor on each row
+
+	// Responses, if set, receives a CSV table with each row's response vector: the categories
+	// of its K answers, with 0 where there were fewer, and its label.
+	Responses io.Writer
+	// Watch, if set, is called with each verdict, which is valid only during the call.
+	Watch func(*Verdict)
+}
+
+// Answers returns the number of answers that are read for a row: K, or its default.
+func (o ClassifyOptions) Answers() int {
+	const defaultVotes = 5
+	switch {
+	case o.K > 0:
+		return o.K
+	case o.Dominant || o.Responses != nil:
+		return defaultVotes
+	}
+	return 1
+}
+
+// A Verdict is the result of classifying one row.
+type Verdict struct {
+	Row      int // from 0
+	Status   registers.Status
+	Answers  []Answer // nearest first
+	Decision Answer   // its category is 0 if the row is unknown
+	Settled  bool     // the decision came from the second context
+	Clipped  bool     // a value lay beyond the range that the deciding context learned
+	Clocks   uint64   // without those spent on the co-processor
+
+	Recall   Recall // the co-processor's answer, if it was asked
+	Recalled []byte // the pattern that it recalled
+}
+
+// Exact reports whether a neuron holds the row itself. A row that was clipped is never exact.
+func (v *Verdict) Exact() bool { return v.Decision.Exact() && !v.Clipped }
+
+// Best returns the nearest answer. Its category is 0 if the row is unknown.
+func (v *Verdict) Best() Answer {
+	if len(v.Answers) == 0 {
+		return Answer{}
+	}
+	return v.Answers[0]
+}
+
+// Classify classifies each row in order, on a chain that holds the knowledge for which the rows
+// were read. If they were also read for a second context, that context is asked about each
+// uncertain row, and decides if it identifies it. Classify leaves GCR and the KNN mode as it set them.
+func (d *Driver) Classify(rows *dataset.Set, o ClassifyOptions) (*Tally, error) {
+	if err := cmp.Or(d.SetGCR(rows.Context.NCR), d.SetKNN(o.KNN)); err != nil {
+		return nil, err
+	}
+	o.K = o.Answers()
+	var responses *responseWriter
+	if o.Responses != nil {
+		responses = newResponseWriter(o.Responses, rows, o.K)
+	}
+	tally := newTally(rows, o.Recall)
+	v := &Verdict{Recalled: make([]byte, rows.Context.Length)}
+	for row := range rows.Len() {
+		v.Row = row
+		if err := d.classifyRow(rows, &o, v); err != nil {
+			return nil, err
+		}
+		tally.add(v, rows.Label(row))
+		if o.Watch != nil {
+			o.Watch(v)
+		}
+		if responses != nil {
+			responses.write(v)
+		}
+	}
+	tally.finish(rows)
+	if responses != nil {
+		return tally, responses.Flush()
+	}
+	return tally, nil
+}
+
+func (d *Driver) classifyRow(rows *dataset.Set, o *ClassifyOptions, v *Verdict) (err error) {
+	start := d.clock()
+	v.Status, v.Answers, err = d.TopK(rows.Vector(v.Row), o.K, v.Answers[:0])
+	if err != nil {
+		return err
+	}
+	v.Status = rows.CorrectStatus(v.Row, v.Status, v.Best().Category, o.KNN)
+	if v.Status == registers.Unknown {
+		v.Answers = v.Answers[:0]
+	}
+	v.Decision, v.Settled, v.Clipped = v.Best(), false, rows.Excess(v.Row) > 0
+	if o.Dominant {
+		v.Decision = Dominant(v.Answers)
+	}
+	if o.Recall {
+		before := d.clock()
+		v.Recall, err = d.Recall(v.Recalled)
+		if err != nil {
+			return err
+		}
+		start += d.clock() - before // The co-processor's clocks are counted separately.
+	}
+	if v.Status == registers.Uncertain && rows.Second != nil {
+		err = cmp.Or(d.settle(rows.Second, v), d.SetGCR(rows.Context.NCR))
+	}
+	v.Clocks = d.clock() - start
+	return err
+}
+
+// settle asks the second context about a row, and takes its answer if it identifies the row.
+func (d *Driver) settle(second *dataset.Set, v *Verdict) error {
+	if err := d.SetGCR(second.Context.NCR); err != nil {
+		return err
+	}
+	status, err := d.Broadcast(second.Vector(v.Row))
+	if status != registers.Identified {
+		return err
+	}
+	answer, err := d.Next()
+	if second.CorrectStatus(v.Row, status, answer.Category, false) == registers.Identified {
+		v.Decision, v.Settled, v.Clipped = answer, true, second.Excess(v.Row) > 0
+	}
+	return err
+}
+
+type responseWriter struct {
+	*dataset.Writer
+	categories []uint16
+}
+
+func newResponseWriter(w io.Writer, rows *dataset.Set, answers int) *responseWriter {
+	names := make([]string, answers)
+	for i := range names {
+		names[i] = fmt.Sprintf("answer %d", i+1)
+	}
+	return &responseWriter{dataset.NewWriter(w, rows, names), make([]uint16, answers)}
+}
+
+func (w *responseWriter) write(v *Verdict) {
+	clear(w.categories)
+	for i, answer := range v.Answers {
+		w.categories[i] = answer.Category
+	}
+	w.Write(v.Row, w.categories)
+}

@@ -1,0 +1,62 @@
+package firmware
+
+import (
+	"cmp"
+
+	"github.com/nmsim/nmsim/knowledgefile"
+)
+
+// A Lesson is a set of examples, and how to add them to a knowledge. Only the first two fields must be set.
+type Lesson struct {
+	Knowledge *knowledgefile.Knowledge // the neurons, settings and names to start from
+	Examples  Examples
+
+	GCR       uint8      // the context and norm to learn in; by default the knowledge's
+	MaxPasses int        // as for [Driver.Train]
+	StoreAll  bool       // use [Driver.Memorize] instead of [Driver.Train]
+	Watch     func(Step) // called after each example
+
+	SizingLimit int // the most new neurons that [Lesson.Size] tries; by default 131,072
+}
+
+func (l Lesson) gcr() uint8 { return cmp.Or(l.GCR, l.Knowledge.GCRFor(0)) }
+
+// Learned is the result of a lesson.
+type Learned struct {
+	Training
+	Knowledge   *knowledgefile.Knowledge // the old neurons and the new
+	Degenerated int                      // the number of degenerated neurons
+	Clocks      uint64                   // spent on training, without reading the knowledge back
+}
+
+// Teach trains a chain that already holds the lesson's knowledge, and reads the new knowledge back.
+// If the chain is too short, the error is [ErrChainFull], or a [knowledgefile.CapacityError] with
+// StoreAll. [Lesson.Size] then finds the length that is needed.
+func (d *Driver) Teach(l Lesson) (*Learned, error) {
+	start := d.clock()
+	training, err := d.trainOn(l)
+	if err != nil {
+		return nil, err
+	}
+	learned := &Learned{Training: training, Clocks: d.clock() - start}
+	learned.Knowledge, err = d.Save(l.Knowledge)
+	if err != nil {
+		return nil, err
+	}
+	// Teaching another context does not change the one that the knowledge answers in by default.
+	learned.Knowledge.GCR = l.Knowledge.GCR
+	for i := range learned.Knowledge.Records {
+		countIf(&learned.Degenerated, learned.Knowledge.Records[i].Degenerated())
+	}
+	return learned, nil
+}
+
+func (d *Driver) trainOn(l Lesson) (Training, error) {
+	if err := d.SetGCR(l.gcr()); err != nil {
+		return Training{}, err
+	}
+	if l.StoreAll {
+		return d.Memorize(l.Examples, l.Watch)
+	}
+	return d.Train(l.Examples, l.MaxPasses, l.Watch)
+}

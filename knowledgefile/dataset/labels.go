@@ -1,0 +1,175 @@
+package dataset
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/nmsim/nmsim/knowledgefile"
+	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
+)
+
+const maxLabel = 1000 // bytes
+
+// A labelColumn collects the rows' labels.
+type labelColumn struct {
+	file  string
+	texts []string // each label once, in order of first appearance
+	lines []int    // the line on which each first appears
+	rows  []uint16 // each row's label, as an index into texts
+
+	byText map[string]uint16
+	byCell map[string]uint16 // by the raw cell, so that each spelling is cleaned only once
+}
+
+func newLabelColumn(file string) *labelColumn {
+	return &labelColumn{file: file, byText: map[string]uint16{}, byCell: map[string]uint16{}}
+}
+
+func (l *labelColumn) add(cell string, line int) error {
+	index, seen := l.byCell[cell]
+	if !seen {
+		cell = strings.Clone(cell)
+		text := cleanLabel(cell)
+		switch index, seen = l.byText[text]; {
+		case seen:
+		case text == "":
+			return errors.New("the cell is empty, and it should hold the label")
+		case len(text) > maxLabel:
+			return fmt.Errorf("the label has more than %d bytes; is a quote not closed?", maxLabel)
+		case len(l.texts) > registers.MaxCategory:
+			return fmt.Errorf("there are more labels than the chip's %d categories", registers.MaxCategory)
+		default:
+			index = uint16(len(l.texts))
+			l.texts, l.lines, l.byText[text] = append(l.texts, text), append(l.lines, line), index
+		}
+		l.byCell[cell] = index
+	}
+	l.rows = append(l.rows, index)
+	return nil
+}
+
+// cleanLabel undoes what programs do to a label as they save it: accents as
+// separate characters, whole numbers as 3.0, and the apostrophe of textCell.
+func cleanLabel(cell string) string {
+	text := withoutApostrophes(norm.NFC.String(strings.TrimSpace(cell)))
+	if m := shownMark(text); m != 0 {
+		if value, _ := m.parse(text); value == float64(int32(value)) {
+			return strconv.Itoa(int(value))
+		}
+	}
+	return text
+}
+
+// categories maps labels to a knowledge's categories. One with no name goes by its number.
+type categories map[string]uint16
+
+func knownLabels(k *knowledgefile.Knowledge) categories {
+	known := categories{}
+	var seen [registers.CategoryMask + 1]bool
+	for i := range k.Records {
+		if category := k.Records[i].Category(); !seen[category] {
+			seen[category], known[k.Name(category)] = true, category
+		}
+	}
+	for category, name := range k.Names {
+		known[name] = category
+	}
+	return known
+}
+
+func (known categories) knows(cell string) bool {
+	_, is := known[cleanLabel(cell)]
+	return is
+}
+
+func (known categories) knowsAny(cells []string) bool { return slices.ContainsFunc(cells, known.knows) }
+
+// withCategories pairs each label with its category, or with Unlearned.
+func (l *labelColumn) withCategories(known categories) []Label {
+	labels := make([]Label, len(l.texts))
+	for i, text := range l.texts {
+		category, ok := known[text]
+		if !ok {
+			category = Unlearned
+		}
+		labels[i] = Label{text, category}
+	}
+	return labels
+}
+
+// assign gives each new label a category, and records its name in k. If all new labels are unused
+// category numbers, they keep those. Otherwise they follow the highest category in use, in sorted order.
+func (l *labelColumn) assign(k *knowledgefile.Knowledge) ([]Label, error) {
+	known := knownLabels(k)
+	fresh := slices.DeleteFunc(slices.Clone(l.texts), func(text string) bool { _, is := known[text]; return is })
+	slices.SortFunc(fresh, CompareLabels)
+	ownNumbers := !slices.ContainsFunc(fresh, func(text string) bool {
+		number, err := strconv.Atoi(text)
+		return err != nil || number < 1 || number > registers.MaxCategory || k.Name(uint16(number)) != text
+	})
+	next := 1
+	for _, category := range known {
+		next = max(next, int(category)+1)
+	}
+	for _, text := range fresh {
+		switch {
+		case ownNumbers:
+			next, _ = strconv.Atoi(text)
+		case next > registers.MaxCategory:
+			return nil, fmt.Errorf("%s: no category is left for the label %s: the last is %d", l.file, quote(text), registers.MaxCategory)
+		default:
+			setName(k, uint16(next), text)
+		}
+		known[text] = uint16(next)
+		next++
+	}
+	return l.withCategories(known), nil
+}
+
+func setName(k *knowledgefile.Knowledge, category uint16, name string) {
+	if k.Names == nil {
+		k.Names = map[uint16]string{}
+	}
+	k.Names[category] = name
+}
+
+// nameCounterExamples makes a label, which may be empty, that of k's counter-examples.
+func (l *labelColumn) nameCounterExamples(k *knowledgefile.Knowledge, label string) error {
+	label = cleanLabel(label)
+	if label == "" {
+		return nil
+	}
+	if _, has := l.byText[label]; !has {
+		return fmt.Errorf("%s: no row is a counter-example: %w", l.file, phrase.UnknownName("label", label, l.texts))
+	}
+	if category := knownLabels(k)[label]; category != 0 {
+		return fmt.Errorf("%s is already category %d, so it cannot label counter-examples", quote(label), category)
+	}
+	if earlier, named := k.Names[0]; named && earlier != label {
+		return fmt.Errorf("the knowledge labels its counter-examples %s, not %s; give these rows that label", quote(earlier), quote(label))
+	}
+	setName(k, 0, label)
+	return nil
+}
+
+// CompareLabels puts numbers first, by value, and then words.
+func CompareLabels(a, b string) int {
+	x, aIsNumber := point.parse(a)
+	y, bIsNumber := point.parse(b)
+	switch {
+	case aIsNumber && bIsNumber:
+		return cmp.Or(cmp.Compare(x, y), cmp.Compare(a, b))
+	case aIsNumber:
+		return -1
+	case bIsNumber:
+		return 1
+	}
+	return cmp.Compare(a, b)
+}

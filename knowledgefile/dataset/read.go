@@ -1,0 +1,200 @@
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/nmsim/nmsim/knowledgefile"
+	"github.com/nmsim/nmsim/registers"
+)
+
+// A rule is how values become components.
+type rule uint8
+
+const (
+	fit       rule = iota // as they are if all are bytes, and else each feature scaled to its range
+	reuse                 // by the context's scaling
+	bytesOnly             // as they are: the neurons' scaling, if any, is not known
+)
+
+// blockRows keeps a growing set from being copied as it grows.
+const blockRows = 1024
+
+func isByte(value float64) bool {
+	return value >= 0 && value <= math.MaxUint8 && value == math.Trunc(value)
+}
+
+// read reads the remaining rows into each of the sets. It returns the labels, or nil for noColumn.
+func (t *table) read(label int, sets ...*Set) (*labelColumn, error) {
+	var labels *labelColumn
+	if label != noColumn {
+		labels = newLabelColumn(t.name)
+	}
+	for _, s := range sets {
+		t.findDecimal(s.columns)
+	}
+	values := make([]float64, 0, registers.MaxLength)
+	err := t.eachRow(func(r *row) error {
+		for _, s := range sets {
+			if err := t.readVector(r, s, values[:len(s.columns)]); err != nil {
+				return err
+			}
+		}
+		if labels != nil {
+			if err := labels.add(r.cell(label), r.line); err != nil {
+				return t.cellError(r, label, err)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range sets {
+		t.scaleToFit(s)
+		if s.Clipped > 0 {
+			t.notef("%d of %d values lay beyond the range that was learned, and were clipped to it", s.Clipped, s.rows*len(s.columns))
+		}
+		if s.rounded > 0 {
+			t.notef("%d of %d values were rounded, because the neurons learned whole numbers", s.rounded, s.rows*len(s.columns))
+		}
+	}
+	if t.labelGuessed {
+		return labels, t.checkGuess(label, labels, sets[0])
+	}
+	return labels, nil
+}
+
+func (t *table) readVector(r *row, s *Set, values []float64) error {
+	if s.rows == registers.MaxNeurons {
+		return t.errorf("it has more than %d rows", registers.MaxNeurons)
+	}
+	allBytes := true
+	for i, column := range s.columns {
+		value, err := t.number(r.cell(column))
+		if err != nil {
+			return t.cellError(r, column, t.advise(err, r, column))
+		}
+		if !isByte(value) {
+			allBytes = false
+			if s.rule == bytesOnly {
+				return t.cellError(r, column, fmt.Errorf("%s is not a whole number from 0 to 255, and the knowledge holds no scaling; only .nmk and .json keep it", quote(r.cell(column))))
+			}
+		}
+		values[i] = value
+	}
+	s.add(values, allBytes, r.line)
+	return nil
+}
+
+// advise adds the likely reason for a word among numbers.
+func (t *table) advise(err error, r *row, column int) error {
+	switch {
+	case !errors.Is(err, errNoNumber):
+	case count(t.sampled(column), numeric) == 0:
+		return fmt.Errorf("%w; if the column holds the labels, name it with --label, or else leave it out with --ignore", err)
+	case r.line == t.sample[0].line && t.header == nil:
+		return fmt.Errorf("%w; if the row holds the columns' names, say so with --header", err)
+	case r.line == t.sample[0].line && !r.hasNumbers():
+		return fmt.Errorf("%w; the header may have only one row, with no units below it", err)
+	}
+	return err
+}
+
+func (s *Set) add(values []float64, allBytes bool, line int) {
+	if s.rows%blockRows == 0 {
+		s.blocks = append(s.blocks, make([]byte, blockRows*len(values)))
+	}
+	vector := s.Vector(s.rows)
+	s.rows++
+	switch {
+	case s.rule == fit && (!allBytes || s.values != nil):
+		if last := len(s.values) - 1; last < 0 || len(s.values[last]) == cap(s.values[last]) {
+			s.values = append(s.values, make([]float64, 0, blockRows*len(values)))
+		}
+		last := &s.values[len(s.values)-1]
+		*last = append(*last, values...)
+	case allBytes && len(s.Context.Scaling) == 0:
+		for i, value := range values {
+			vector[i] = byte(value)
+		}
+	default:
+		s.rescale(vector, values, line)
+	}
+}
+
+// rescale makes the newest row's components by a scaling that was learned before.
+func (s *Set) rescale(vector []byte, values []float64, line int) {
+	for i, value := range values {
+		component, clipped := s.Context.Range(i).Component(value)
+		vector[i] = component
+		switch {
+		case clipped:
+			s.Clipped++
+			beyond := excess(&s.Context, i, value)
+			s.noteExcess(beyond)
+			if beyond > wholeRange && s.farLine == 0 {
+				s.farLine, s.farFeature = line, i
+			}
+		case len(s.Context.Scaling) == 0 && !isByte(value):
+			s.rounded++
+		}
+	}
+}
+
+var emptyRange = knowledgefile.Range{Min: math.Inf(1), Max: math.Inf(-1)}
+
+func widened(r knowledgefile.Range, value float64) knowledgefile.Range {
+	return knowledgefile.Range{Min: min(r.Min, value), Max: max(r.Max, value)}
+}
+
+// scaleToFit finds each feature's range, if the rows were not all bytes, and scales them to it.
+func (t *table) scaleToFit(s *Set) {
+	if s.values == nil {
+		return
+	}
+	ranges := slices.Repeat([]knowledgefile.Range{emptyRange}, len(s.columns))
+	inner := slices.Clone(ranges) // without the two extreme values
+	s.eachRaw(func(_ int, values []float64) {
+		for i, value := range values {
+			ranges[i] = widened(ranges[i], value)
+		}
+	})
+	s.eachRaw(func(row int, values []float64) {
+		vector := s.Vector(row)
+		for i, value := range values {
+			vector[i], _ = ranges[i].Component(value)
+			if value > ranges[i].Min && value < ranges[i].Max {
+				inner[i] = widened(inner[i], value)
+			}
+		}
+	})
+	s.Context.Scaling, s.values = ranges, nil
+	for i, r := range ranges {
+		const fewestSteps = 4
+		if spread := inner[i].Max - inner[i].Min; spread > 0 && spread/fewestSteps < (r.Max-r.Min)/wholeRange {
+			t.notef("%s runs from %v to %v, but all its other values lie from %v to %v, which scaling leaves almost alike; is an extreme one a mistake?",
+				t.describe(s.columns[i]), r.Min, r.Max, inner[i].Min, inner[i].Max)
+		}
+	}
+}
+
+// eachRaw visits the rows' values as they were read.
+func (s *Set) eachRaw(visit func(row int, values []float64)) {
+	row := s.rows
+	for _, block := range slices.Backward(s.values) {
+		for end := len(block); end > 0; end -= len(s.columns) {
+			row--
+			visit(row, block[end-len(s.columns):end])
+		}
+	}
+	values := make([]float64, len(s.columns))
+	for row--; row >= 0; row-- {
+		for i, component := range s.Vector(row) {
+			values[i] = float64(component)
+		}
+		visit(row, values)
+	}
+}

@@ -1,0 +1,231 @@
+package dataset
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// A table is a CSV file whose layout is known, and whose rows are still to be read.
+type table struct {
+	name    string
+	options Options
+	notes   []string // for Set.Notes
+
+	separator    rune
+	decimal      mark
+	width        int
+	header       []string // nil if there is none
+	columns      []int    // those that hold data, from 0
+	margins      []int    // those with no name and, so far, nothing in them
+	rowNames     bool     // the first column was left out, as the numbers or names of the rows
+	labelGuessed bool     // neither the options nor the knowledge said which column has the labels
+
+	reader *csv.Reader
+	sample []row // the first rows of data, already read
+}
+
+// A row's cells have no spaces around them, and no empty ones at the end.
+type row struct {
+	line    int
+	cells   []string
+	written int   // cells, with the empty ones
+	err     error // it is not CSV, which a title need not be
+}
+
+func (r *row) cell(column int) string {
+	if column < len(r.cells) {
+		return r.cells[column]
+	}
+	return ""
+}
+
+const (
+	sampleRows  = 200
+	sampleCells = 1 << 20 // ends the sample of a very wide table early
+	sniffRows   = 30
+	sniffedText = 1 << 16
+)
+
+// openTable reads the start of a file and finds its layout. The name is for messages.
+func openTable(name string, r io.Reader, o Options) (*table, error) {
+	t := &table{name: name, options: o, decimal: mark(o.Decimal)}
+	text := bufio.NewReaderSize(newLines(r), sniffedText)
+	start, err := text.Peek(sniffedText)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, t.errorf("%w", err)
+	}
+	t.separator = findSeparator(start)
+	t.reader = newReader(text, t.separator)
+	if t.sample, err = readSample(t.reader, sampleRows); err != nil {
+		return nil, t.errorf("%w", err)
+	}
+	if err := t.findHeader(); err != nil {
+		return nil, err
+	}
+	return t, t.findColumns()
+}
+
+func newReader(text io.Reader, separator rune) *csv.Reader {
+	reader := csv.NewReader(text)
+	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = separator, -1, true
+	// Trimming would take an empty cell's tab for a space.
+	reader.TrimLeadingSpace = separator != '\t'
+	return reader
+}
+
+// readRow gives the next row that is not empty. Its cells last until the next call.
+func readRow(reader *csv.Reader) (row, error) {
+	for {
+		cells, err := reader.Read()
+		if wrong, ok := errors.AsType[*csv.ParseError](err); ok {
+			return row{line: wrong.StartLine, cells: cells, err: fmt.Errorf(
+				"column %d: a quote is not closed, or stands inside a cell that is not in quotes", len(cells)+1)}, nil
+		} else if err != nil {
+			return row{}, err
+		}
+		width := 0
+		for i, cell := range cells {
+			cells[i] = strings.TrimSpace(cell)
+			if cells[i] != "" {
+				width = i + 1
+			}
+		}
+		if width > 0 {
+			line, _ := reader.FieldPos(0)
+			return row{line: line, cells: cells[:width], written: len(cells)}, nil
+		}
+	}
+}
+
+func readSample(reader *csv.Reader, most int) (sample []row, err error) {
+	for cells := 0; len(sample) < most && cells < sampleCells; {
+		r, err := readRow(reader)
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		r.cells = slices.Clone(r.cells)
+		sample = append(sample, r)
+		cells += r.written
+	}
+	return sample, nil
+}
+
+// findSeparator picks the one that parts the most numbers. A comma may be a
+// decimal mark and a space may be stray, so the others win a tie.
+func findSeparator(start []byte) rune {
+	best, most := ',', 0
+	for _, separator := range "\t;|, " {
+		sample, _ := readSample(newReader(bytes.NewReader(start), separator), sniffRows)
+		numbers := 0
+		for _, r := range sample {
+			if len(r.cells) > 1 {
+				numbers += count(r.cells, numeric)
+			}
+		}
+		// Titles and labels have spaces too, with a number here and there.
+		if numbers > most && (separator != ' ' || most < len(sample)/2 || most == 0) {
+			best, most = separator, numbers
+		}
+	}
+	return best
+}
+
+func count(cells []string, is func(string) bool) (n int) {
+	for _, cell := range cells {
+		if is(cell) {
+			n++
+		}
+	}
+	return n
+}
+
+// eachRow visits the rows of data, once it has checked their shape.
+func (t *table) eachRow(visit func(*row) error) error {
+	var r row
+	for i := 0; ; i++ {
+		var err error
+		if i < len(t.sample) {
+			r = t.sample[i]
+		} else if r, err = readRow(t.reader); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return t.errorf("%w", err)
+		}
+		if err := t.checkShape(&r); err != nil {
+			return err
+		}
+		if err := visit(&r); err != nil {
+			return err
+		}
+	}
+}
+
+func (t *table) checkShape(r *row) error {
+	switch {
+	case r.err != nil:
+		return t.errorf("row %d, %w", r.line, r.err)
+	case r.written < t.width:
+		return t.cellError(r, r.written, fmt.Errorf("the row ends after %d of the table's %d cells", r.written, t.width))
+	case len(r.cells) <= t.width:
+		for _, column := range t.margins {
+			if r.cell(column) != "" {
+				return t.cellError(r, column, errors.New("the cell is not empty, though all above it are"))
+			}
+		}
+		return nil
+	case t.separator == ',':
+		return t.cellError(r, t.width, fmt.Errorf("the row has %d cells and the table %d; a cell with a comma in it, such as a decimal comma, needs quotes", len(r.cells), t.width))
+	}
+	return t.cellError(r, t.width, fmt.Errorf("the row has %d cells and the table %d", len(r.cells), t.width))
+}
+
+func (t *table) errorf(format string, args ...any) error {
+	return fmt.Errorf("%s: %w", t.name, fmt.Errorf(format, args...))
+}
+
+func (t *table) notef(format string, args ...any) {
+	if note := t.name + ": " + fmt.Sprintf(format, args...); !slices.Contains(t.notes, note) {
+		t.notes = append(t.notes, note)
+	}
+}
+
+func (t *table) cellError(r *row, column int, err error) error {
+	return t.errorf("row %d, %s: %w", r.line, t.describe(column), err)
+}
+
+// columnName gives a column's name, or nothing if it has none.
+func (t *table) columnName(column int) string {
+	if column >= 0 && column < len(t.header) {
+		return t.header[column]
+	}
+	return ""
+}
+
+func (t *table) describe(column int) string {
+	if name := t.columnName(column); name != "" {
+		return fmt.Sprintf("column %d (%s)", column+1, quote(name))
+	}
+	return fmt.Sprintf("column %d", column+1)
+}
+
+// sampled gives a column's cells in the first rows of data.
+func (t *table) sampled(column int) []string {
+	cells := make([]string, len(t.sample))
+	for i := range t.sample {
+		cells[i] = t.sample[i].cell(column)
+	}
+	return cells
+}
+
+// different counts a column's different cells in the first rows of data.
+func (t *table) different(column int) int {
+	return len(slices.Compact(slices.Sorted(slices.Values(t.sampled(column)))))
+}
