@@ -12,7 +12,7 @@ type Board struct {
 	Chips     int
 	SelectPin int                 // the Arduino pin of its chip select
 	SPISpeed  registers.Frequency // the fastest; 0 if it has no SPI bridge
-	// NoFPGA is for a bridge that lacks module 2: it cannot reset the chip, and keeps its version in module 1.
+	// NoFPGA is set if the bridge lacks module 2. It then cannot reset the chip, and has its version register in module 1.
 	NoFPGA bool
 }
 

@@ -9,9 +9,9 @@ import (
 
 // A Clock is the simulated time of one board.
 //
-// At first, time is the sum of what takes time: the chip's cycles, the bits on its
-// serial links, and the host's delays. A CPU or a capture has a time of its own, in
-// which those overlap. It takes the clock over by calling [Clock.Set].
+// By default, time is the sum of the chip's cycles, the bits on its serial links, and the host's delays.
+// A CPU or a capture keeps its own time, in which those overlap. It takes over the clock by calling
+// [Clock.Set].
 type Clock struct {
 	frequency registers.Frequency
 	cycles    func() uint64
@@ -31,7 +31,7 @@ func NewClock(frequency registers.Frequency, cycles func() uint64) *Clock {
 	return &Clock{frequency: frequency, cycles: cycles}
 }
 
-// Carry accounts for bits that a serial link sends at a speed.
+// Carry adds the time that a serial link takes to send that many bits.
 func (c *Clock) Carry(bits int, speed registers.Frequency) {
 	if speed != c.speed {
 		c.speed, c.bits, c.earlierLinks = speed, 0, c.LinkTime()
@@ -39,19 +39,19 @@ func (c *Clock) Carry(bits int, speed registers.Frequency) {
 	c.bits += uint64(bits)
 }
 
-// Delay accounts for time in which the host waits.
+// Delay adds time in which the host waits.
 func (c *Clock) Delay(d time.Duration) {
 	const limit = math.MaxInt64 / 2 // 146 years
 	c.delayed += max(0, min(d, limit-c.delayed))
 }
 
-// Set gives the time of the clock's owner. From then on, only Set moves the time, and never back.
+// Set sets the time. After the first call only Set advances the clock, and it never moves it back.
 func (c *Clock) Set(now registers.Seconds) { c.owned, c.set = true, max(c.set, now) }
 
-// ChipTime is what the chip's cycles have taken.
+// ChipTime returns the time spent in the chip's cycles.
 func (c *Clock) ChipTime() registers.Seconds { return c.frequency.Seconds(c.cycles()) }
 
-// LinkTime is what the serial links' bits have taken.
+// LinkTime returns the time spent on the serial links.
 func (c *Clock) LinkTime() time.Duration {
 	if c.speed == 0 {
 		return c.earlierLinks
@@ -62,7 +62,7 @@ func (c *Clock) LinkTime() time.Duration {
 // Delayed is the sum of the delays.
 func (c *Clock) Delayed() time.Duration { return c.delayed }
 
-// Seconds is the time.
+// Seconds returns the current time.
 func (c *Clock) Seconds() registers.Seconds {
 	if c.owned {
 		return c.set
@@ -70,7 +70,7 @@ func (c *Clock) Seconds() registers.Seconds {
 	return c.ChipTime() + registers.Seconds(c.LinkTime().Seconds()) + registers.Seconds(c.delayed.Seconds())
 }
 
-// Elapsed is the time in whole nanoseconds.
+// Elapsed returns the current time in whole nanoseconds.
 func (c *Clock) Elapsed() time.Duration {
 	if c.owned {
 		return time.Duration(math.Round(float64(c.set) * float64(time.Second)))
@@ -79,7 +79,7 @@ func (c *Clock) Elapsed() time.Duration {
 	return time.Duration(min(chip, math.MaxInt64/4)) + c.LinkTime() + c.delayed
 }
 
-// Now is the time in whole periods of the chip's clock.
+// Now returns the current time in whole periods of the chip's clock.
 func (c *Clock) Now() uint64 {
 	if c.owned {
 		return registers.GHz.Convert(uint64(c.Elapsed()), c.frequency)

@@ -2,8 +2,8 @@ package bus
 
 import "github.com/nmsim/nmsim/registers"
 
-// A Map is a [registers.Port] that passes each access to its module's own port. An
-// address in a module that it lacks goes to the chip, which ignores it.
+// A Map is a [registers.Port] that routes each access to its module's port. An access to a module that
+// is not in the map goes to the chip, which ignores it.
 type Map struct {
 	ports [256]registers.Port // by the high byte of an address
 }
@@ -11,7 +11,7 @@ type Map struct {
 // NewMap makes a map that has only the chip.
 func NewMap(chip registers.Port) *Map { return new(Map).With(registers.ModuleChip, chip) }
 
-// With gives a copy of the map in which a module is reached through that port.
+// With returns a copy of the map in which a module is reached through that port.
 func (m *Map) With(module registers.Module, port registers.Port) *Map {
 	changed := *m
 	changed.ports[registers.At(module, 0)>>8] = port
@@ -38,5 +38,5 @@ func (m *Map) ReadBytes(a registers.Address, into []byte) { m.portOf(a).ReadByte
 // WriteBytes is part of [registers.Port].
 func (m *Map) WriteBytes(a registers.Address, values []byte) { m.portOf(a).WriteBytes(a, values) }
 
-// Err gives the first failure of the link to the chip.
+// Err returns the first failure of the link to the chip.
 func (m *Map) Err() error { return registers.Err(m.ports[0]) }

@@ -23,7 +23,7 @@ var modules = [...]module{
 	{dyn.Module, dyn.All(), dyn.Format, dyn.Decode},
 }
 
-// moduleOf gives the chip's entry for an address that belongs to no module, so that it has no name but can be printed.
+// moduleOf returns the module of an address. For an unknown module it returns the chip, which can still format a value.
 func moduleOf(a registers.Address) *module {
 	for i := range modules {
 		if modules[i].number == a.Module() {
@@ -36,7 +36,7 @@ func moduleOf(a registers.Address) *module {
 // IsModule reports whether a module's registers are known by name.
 func IsModule(m registers.Module) bool { return moduleOf(registers.At(m, 0)).number == m }
 
-// Registers lists those of every module.
+// Registers lists the registers of every module.
 func Registers() (all registers.Table) {
 	for _, m := range modules {
 		all = append(all, m.registers...)
@@ -44,7 +44,7 @@ func Registers() (all registers.Table) {
 	return all
 }
 
-// Find gives the register of any module at an address, or nil. Of two that share one, op decides.
+// Find is [registers.Table.Find] over the registers of every module.
 func Find(a registers.Address, op registers.Op) *registers.Register {
 	return moduleOf(a).registers.Find(a, op)
 }
@@ -63,7 +63,7 @@ func Named(name string) (*registers.Register, error) {
 	return &r, nil
 }
 
-// Name gives the name of the register that an access reaches, or its number if it has none.
+// Name returns the name of the register that an access reaches, or its number if it has none.
 func Name(a registers.Address, op registers.Op) string {
 	if r := Find(a, op); r != nil {
 		return r.Name

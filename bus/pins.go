@@ -1,6 +1,5 @@
-// Package bus holds what the interfacesto the chip share: the pins as a value, the
-// boards, a serial link's time, and routing by module. docs/buses.md describes
-// each interface.
+// Package bus holds what the chip's interfaces share: the pins as a value, the boards, the simulated
+// clock, and the map of modules. docs/buses.md describes each interface.
 package bus
 
 // Pins is the level of every line of the parallel bus. A name ending in N is
@@ -38,7 +37,7 @@ const (
 	RegShift = 16
 	// HostLines are those that only the host drives.
 	HostLines = REG | CLK | ResetN | CSN | DS | RWN
-	// Resting is a host that selects the chip and asks nothing of it.
+	// Resting is what a host drives when it has selected the chip and sends no command.
 	Resting = DATA | ResetN | RWN
 )
 

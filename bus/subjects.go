@@ -1,8 +1,6 @@
 package bus
 
-import (
-	"github.com/nmsim/nmsim/registers"
-)
+import "github.com/nmsim/nmsim/registers"
 
 // maxSubjects keeps random traffic from giving a finding for every address that it hits.
 const maxSubjects = 64

@@ -37,16 +37,16 @@ const (
 	ModuleLEDs Module = 3
 )
 
-// At gives the address of a module's register.
+// At returns the address of a module's register.
 func At(m Module, offset uint8) Address {
 	// The XOR stores the chip's module as 0.
 	return Address(m^ModuleChip)<<8 | Address(offset)
 }
 
-// Module gives the module that a belongs to.
+// Module returns the module that a belongs to.
 func (a Address) Module() Module { return Module(a>>8) ^ ModuleChip }
 
-// Offset gives a's number within its module.
+// Offset returns a's number within its module.
 func (a Address) Offset() uint8 { return uint8(a) }
 
 // Fields of the registers, and their values after reset.

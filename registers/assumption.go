@@ -5,10 +5,10 @@ import (
 	"strings"
 )
 
-// Assumptions is a set of rules graded A: those that no source settles.
+// Assumptions is a set of the model's rules that no source confirms. The register table grades them A.
 type Assumptions uint64
 
-// The assumptions, each a set of one.
+// Each constant is a set that holds one assumption. [Assumptions.List] describes them.
 const (
 	FullChainNCR Assumptions = 1 << iota
 	DistanceWraps

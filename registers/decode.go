@@ -1,13 +1,13 @@
 package registers
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
 )
 
-// Format writes a register's value as people write it: bit fields and 0xFFFF in
-// hexadecimal, the rest in decimal.
+// Format formats a register's value: bit fields and 0xFFFF in hexadecimal, the rest in decimal.
 func Format(a Address, value uint16) string {
 	switch {
 	case value == Undriven, a == CAT && value&Degenerated != 0:
@@ -18,7 +18,7 @@ func Format(a Address, value uint16) string {
 	return strconv.Itoa(int(value))
 }
 
-// Decode says what a value means, or nothing where the number says it all.
+// Decode explains what a value means. It returns "" if the number needs no explanation.
 func Decode(op Op, a Address, value uint16) string {
 	if value == Undriven && op == Read {
 		switch a {
@@ -53,10 +53,7 @@ func decodeNSR(op Op, value uint16) string {
 	if value&ModeKNN != 0 {
 		words = append(words, "KNN")
 	}
-	if words == nil {
-		return "normal mode"
-	}
-	return strings.Join(words, ", ")
+	return cmp.Or(strings.Join(words, ", "), "normal mode")
 }
 
 // DescribeContext puts a value of GCR or NCR in words.

@@ -1,7 +1,7 @@
-// Package registers is the NeuroMem datasheet as data, and the few types that
-// every other package speaks: a [Port] to reach registers through, an [Event]
-// for each command, a [Finding] for each mistake, and a neuron's [Record].
+// Package registers holds the NeuroMem datasheet as data, and the few types that
+// all other packages share: a [Port] to access registers, an [Event] for each
+// command, a [Finding] for each mistake, and a neuron's [Record].
 //
-// One table, [All], feeds decoding, script names, the checker, the C header
-// and the register reference.
+// Decoding, the names in scripts, the checker, the C header and the register
+// reference all come from one table, [All].
 package registers

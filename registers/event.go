@@ -3,7 +3,7 @@ package registers
 // An Op is what the host did.
 type Op uint8
 
-// The ops. The first two are also a register's access rights, and combine.
+// Read and Write also serve as a register's access rights, where they combine as bits.
 const (
 	Read Op = 1 << iota
 	Write
@@ -20,7 +20,7 @@ func (op Op) String() string {
 	return "reset"
 }
 
-// Facts are what the chip knew about a command and its bus does not show.
+// Facts are details of a command that the chip knows, but that do not show on its bus.
 type Facts uint32
 
 // The facts.
@@ -29,7 +29,7 @@ const (
 	Ignored Facts = 1 << iota
 	// PastEnd: the Save/Restore pointer was beyond the last neuron.
 	PastEnd
-	// Searched: the neurons settled Event.Bus a bit a clock.
+	// Searched: the neurons found Event.Bus by a search, one bit per clock.
 	Searched
 	// Learned: Write CAT committed a neuron.
 	Learned
@@ -47,11 +47,11 @@ const (
 	SharedNID
 	// NoneInContext: the last vector met committed neurons, but none in its context.
 	NoneInContext
-	// NoVector: Write CAT found no broadcast standing.
+	// NoVector: Write CAT had no vector to learn.
 	NoVector
 	// Overran: a component was the first to go past the end of a neuron, so the index wrapped.
 	Overran
-	// StaleByte: a distance, or a component that was read, rests on a byte left from before a FORGET.
+	// StaleByte: a distance, or a component that was read, depends on a byte left from before a FORGET.
 	StaleByte
 	// NotModelled: the real chip has the register, and the model lacks it. Ignored is set too.
 	NotModelled
@@ -71,21 +71,21 @@ type Event struct {
 	Clock   uint64 // when it began
 	Clocks  uint64 // how long it took in all
 	Facts   Facts
-	// Assumed are the assumptions that decided what the command gave, took or changed.
+	// Assumed holds the assumptions that decided the command's result, clocks or effect.
 	Assumed Assumptions
 
-	// As they stood before.
+	// The chip's state before the command.
 	Mode       uint8 // ModeSR and ModeKNN
 	Index      int   // of the next component
 	Components int   // of a vector that awaits its Write LCOMP
 	Pointer    int   // the neuron that SR mode reaches, from 0
 
-	// As they stand after.
+	// The chip's state after the command.
 	Status       Status
 	GCR          uint8
 	MINIF, MAXIF uint16
 	Committed    int
-	// StatusAssumed are the assumptions that Status rests on.
+	// StatusAssumed holds the assumptions that Status depends on.
 	StatusAssumed Assumptions
 
 	// Bus is what the neurons left on DATA: the result of a search, or the
@@ -122,6 +122,6 @@ func (e *Event) Each(visit func(clock, clocks uint64, value uint16)) {
 	}
 }
 
-// An Observer is told of each command as it completes. The event and its burst
-// are only valid during the call, which must not send commands of its own.
+// An Observer is called for each command as it completes. It must not send commands, or keep the event
+// or its burst after it returns.
 type Observer func(*Event)

@@ -2,10 +2,10 @@ package registers
 
 import "fmt"
 
-// A Level is how much a finding matters.
+// A Level is the severity of a finding.
 type Level uint8
 
-// The levels, least first.
+// The levels, from least to most severe.
 const (
 	Note Level = iota + 1
 	Warning
@@ -22,15 +22,14 @@ func (l Level) String() string {
 	return "error"
 }
 
-// A Place says where in its input a run stands: a script's line, a link's
-// frame, or a capture's time.
+// A Place is a position in a run's input: a script's line, a link's frame, or a capture's time.
 type Place struct {
 	File   string
 	Line   int
 	Source string // the start of that line
 	Frame  uint64
 	Time   Seconds
-	Tick   uint64 // in place of Time, in a capture with no time scale; from 1 for the file's #0
+	Tick   uint64 // replaces Time in a capture with no time scale; 1 is the file's #0
 }
 
 func (p Place) String() string {
@@ -47,26 +46,26 @@ func (p Place) String() string {
 	return p.File
 }
 
-// A Finding is a mistake that the chip would have let pass in silence.
+// A Finding is a host's mistake, which a real chip would not report.
 type Finding struct {
 	Rule    string
-	Subject string // tells apart findings of one rule, such as the register that it was broken on
-	Level   Level  // from a bus, 0 means the rule's own
+	Subject string // separates findings of one rule, for example by register
+	Level   Level  // in a report from a bus, 0 means the rule's default
 	Message string
-	Cure    string // if it is not the rule's own
-	Place   Place  // of the first time
-	Clock   uint64 // of the first time
+	Cure    string // replaces the rule's default, if set
+	Place   Place  // of the first occurrence
+	Clock   uint64 // of the first occurrence
 	Count   uint64 // how many times so far
-	Last    Place  // of the latest time
+	Last    Place  // of the latest occurrence
 
-	// Assumed is set, in place of all else, by [Reporter.Assume].
+	// Assumed is set by [Reporter.Assume], which leaves the other fields empty.
 	Assumed Assumptions
 }
 
-// A Reporter takes a bus's findings, and supplies their place and clock. A nil one drops them.
+// A Reporter receives a bus's findings, and fills in their place and clock. A nil Reporter drops them.
 type Reporter func(Finding)
 
-// About gives a reporter whose findings have that subject. Findings are repeats
+// About returns a reporter whose findings have that subject. Findings are repeats
 // of each other only if their rule, level and subject are the same.
 func (r Reporter) About(subject string) Reporter {
 	if r == nil {
@@ -78,7 +77,7 @@ func (r Reporter) About(subject string) Reporter {
 	}
 }
 
-// Assume says that assumptions have decided something on a bus. It is no finding, but the report lists them.
+// Assume records that a result on a bus depended on those assumptions. The report lists them, but not as a finding.
 func (r Reporter) Assume(those Assumptions) {
 	if r != nil {
 		r(Finding{Assumed: those})
@@ -88,16 +87,16 @@ func (r Reporter) Assume(those Assumptions) {
 // NothingChecked names the rule that fails a run in which no command reached the chip.
 const NothingChecked = "nothing-checked"
 
-// Missed says where some traffic went that did not reach the chip. It is no
-// finding by itself, but explains [NothingChecked] if no other traffic does.
+// Missed describes traffic that did not reach the chip. It is not a finding, but it explains
+// [NothingChecked] if no other traffic reaches the chip either.
 func (r Reporter) Missed(format string, args ...any) { r.Reportf(NothingChecked, format, args...) }
 
-// Reportf reports a finding at its rule's own level.
+// Reportf reports a finding at its rule's default level.
 func (r Reporter) Reportf(rule, format string, args ...any) {
 	r.ReportAs(0, rule, format, args...)
 }
 
-// ReportAs reports a finding at another level than its rule's.
+// ReportAs reports a finding at the given level.
 func (r Reporter) ReportAs(level Level, rule, format string, args ...any) {
 	if r != nil {
 		r(Finding{Rule: rule, Level: level, Message: fmt.Sprintf(format, args...)})

@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// A Frequency is in hertz. Time is counted in cycles and converted once,
-// because 27 MHz is no whole number of picoseconds.
+// A Frequency is in hertz. Time is counted in cycles and converted once, because the period of 27 MHz is
+// not a whole number of picoseconds.
 type Frequency uint64
 
 // Units of frequency.
@@ -54,7 +54,7 @@ func (f Frequency) String() string {
 // Seconds is how long that many cycles take.
 func (f Frequency) Seconds(cycles uint64) Seconds { return Seconds(float64(cycles) / float64(f)) }
 
-// Convert gives the whole cycles of another clock that pass during cycles of
+// Convert returns the whole cycles of another clock that pass during cycles of
 // f. It saturates rather than wraps.
 func (f Frequency) Convert(cycles uint64, to Frequency) uint64 {
 	high, low := bits.Mul64(cycles, uint64(to))

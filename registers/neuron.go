@@ -15,7 +15,7 @@ func (r *Record) Category() uint16 { return r.CAT & CategoryMask }
 // Degenerated reports whether another category came within the neuron's MINIF.
 func (r *Record) Degenerated() bool { return r.CAT&Degenerated != 0 }
 
-// InContext reports whether a committed neuron with that NCR takes part under that GCR.
+// InContext reports whether a committed neuron with that NCR responds to vectors under that GCR.
 func InContext(ncr, gcr uint8) bool { return ncr == gcr || gcr&ContextMask == 0 }
 
 // State is a neuron's place in the chain.
@@ -38,8 +38,7 @@ func (s State) String() string {
 	return "idle"
 }
 
-// A Neuron is a look inside one. Fires, ID and UNC hold from a Write LCOMP
-// until the status is cleared.
+// A Neuron is a snapshot of one neuron. Fires, ID and UNC are valid from a Write LCOMP until the status is cleared.
 type Neuron struct {
 	Record
 	State    State

@@ -53,7 +53,7 @@ func (p Part) MaxChips() int {
 	return MaxNeurons / p.Neurons
 }
 
-// CheckChain says why that many chips cannot be chained, if they cannot.
+// CheckChain returns an error if that many chips cannot be chained.
 func (p Part) CheckChain(chips int) error {
 	switch {
 	case p.Neurons < 1 || p.Length < 1 || p.Length > MaxLength:

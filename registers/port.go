@@ -1,8 +1,8 @@
 package registers
 
-// A Port reaches registers: the chip itself, or a master on one of its buses.
-// A burst is one command a byte, all on the same register; ReadBytes keeps the
-// low byte of each value.
+// A Port accesses registers. It is the chip itself, or a master on one of its buses. ReadBytes and
+// WriteBytes send a burst: one command per byte, all on the same register. ReadBytes keeps the low byte
+// of each value.
 //
 // A port whose link can fail also has a method Err() error; see [Err].
 type Port interface {
@@ -20,14 +20,14 @@ type Timeline interface {
 	Reset()
 }
 
-// An Inspector looks inside the chip, at no clock and with no side effect.
+// An Inspector reads the chip's internal state, without using clocks or changing anything.
 type Inspector interface {
 	Status() Status
 	// Neuron takes an identifier, from 1. It reports false outside the chain.
 	Neuron(id int) (Neuron, bool)
 }
 
-// Err gives the first failure of p's link, or nil. After a failure, reads give
+// Err returns the first failure of p's link, or nil. After a failure, reads give
 // [Undriven] and writes are lost, so one check after a run of commands is enough.
 func Err(p Port) error {
 	if link, ok := p.(interface{ Err() error }); ok {

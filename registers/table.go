@@ -5,7 +5,7 @@ type Register struct {
 	Name       string
 	Address    Address
 	Normal, SR Op // the accesses that it has in each mode
-	// KeepsLastWrite is set if a write undoes all that the one before it did.
+	// KeepsLastWrite is set if only the last of several writes has any effect.
 	KeepsLastWrite bool
 	Summary        string
 	AfterReset     string
@@ -39,7 +39,7 @@ type Table []Register
 // All lists the chip's registers. It must not be changed.
 func All() Table { return chipTable }
 
-// Find gives the register at an address, or nil. Of two that share one, op decides.
+// Find returns the register at an address, or nil. If two registers share the address, op chooses between them.
 func (t Table) Find(a Address, op Op) *Register {
 	var found *Register
 	for i := range t {
@@ -67,7 +67,7 @@ var listed = func() (masks [2][Write + 1]uint16) {
 	return masks
 }()
 
-// Listed reports whether the chip has that access under those mode bits.
+// Listed reports whether the datasheet lists that access in the given mode.
 func Listed(op Op, a Address, mode uint8) bool {
 	return listed[mode/ModeSR&1][op]>>a&1 != 0
 }

@@ -24,16 +24,19 @@ type Mapping struct {
 func ParseMapping(text string) (Mapping, error) {
 	line, signal, _ := strings.Cut(text, "=")
 	m := Mapping{Bit: -1}
-	if m.Signal, m.Invert = strings.CutPrefix(strings.TrimSpace(signal), "!"); m.Signal == "" {
+	m.Signal, m.Invert = strings.CutPrefix(strings.TrimSpace(signal), "!")
+	if m.Signal == "" {
 		return m, fmt.Errorf("%q is not LINE=SIGNAL, such as DS=strobe", text)
 	}
 	stem, bit, numbered := cutNumber(line)
 	var names []string
 	for _, s := range checkedSignals(registers.CM1K) {
-		if names = append(names, s.Name); likeness(s.Name, stem).score == 0 && !strings.EqualFold(s.Name, stem+"_") {
+		names = append(names, s.Name)
+		if likeness(s.Name, stem).score == 0 && !strings.EqualFold(s.Name, stem+"_") {
 			continue
 		}
-		if m.Line = s.Name; numbered {
+		m.Line = s.Name
+		if numbered {
 			m.Bit = bit
 		}
 		if m.Bit >= widthOf(s) {
@@ -44,7 +47,7 @@ func ParseMapping(text string) (Mapping, error) {
 	return m, phrase.UnknownName("line", line, names)
 }
 
-// checkedSignals leaves out the daisy chain, which is the board's business and not the host's.
+// checkedSignals leaves out DCI and DCO, which the host neither drives nor reads.
 func checkedSignals(part registers.Part) []bus.Signal {
 	signals := bus.Signals(part.RegLines)
 	return signals[:len(signals)-2]
@@ -57,10 +60,10 @@ var spellings = map[string][]string{
 	"RDY": {"rdy", "ready"}, "ID_": {"id"}, "UNC_": {"unc"},
 }
 
-// A rating says how sure it is that a name is a line's: 0 for not at all.
+// A rating scores how well a signal's name matches a line. A score of 0 is no match.
 type rating struct {
 	score  int
-	prefix string // that the name has, as nm_data has nm
+	prefix string // such as nm in nm_data
 }
 
 func likeness(line, name string) rating {
@@ -106,7 +109,7 @@ func cutNumber(name string) (stem string, number int, ok bool) {
 	return strings.TrimRight(stem, "_[(< "), number, true
 }
 
-// names reports whether a mapping's signal is that name in that scope.
+// names reports whether the mapping refers to the signal with that scope and name.
 func (m *Mapping) names(scope, name string) bool {
 	return strings.HasSuffix(strings.ToLower(dotted.Replace("."+scope+"."+name)), strings.ToLower(dotted.Replace("."+m.Signal)))
 }

@@ -20,7 +20,7 @@ const (
 	optional = bus.ResetN | bus.CSN | bus.IDN | bus.UNCN | 1<<(bus.RegShift+4)
 )
 
-// wiring is how a file's signals stand for the lines.
+// wiring maps a file's signals to the chip's lines.
 type wiring struct {
 	signals           []bus.Signal
 	present, inverted bus.Pins
@@ -50,7 +50,7 @@ func place(s bus.Signal, v *vcd.Variable, low int) bus.Pins {
 	return bus.Pins((uint64(1)<<min(v.Width, 32)-1)<<(shiftOf(s.Lines)+low)) & s.Lines
 }
 
-// rate gives the way in which a variable could be a signal, by a rating of names.
+// rate matches a variable to a signal, using score to rate its name.
 func rate(s bus.Signal, v *vcd.Variable, score func(name string) rating) match {
 	if widthOf(s) == 1 {
 		return match{variable: v, lines: place(s, v, 0), rating: score(v.Name)}
@@ -122,7 +122,7 @@ type family struct{ scope, prefix string }
 
 func (m *match) family() family { return family{m.variable.Scope, m.prefix} }
 
-// rank puts first what was mapped, then the family that has most of the bus, then the surer name.
+// rank sorts the matches: explicit mappings first, then the family that covers most of the bus, then the better name.
 func rank(matches []match, signals []bus.Signal) {
 	type member struct {
 		family
@@ -205,7 +205,8 @@ func (w *wiring) choose(reader *vcd.Reader, ranked []match) {
 		switch {
 		case guessed && optional.High(m.lines&-m.lines) && isStray(m, *home), m.lines&^mappedBits == 0:
 		case rival < 0:
-			if chosen = append(chosen, m); m.score > mappedScore {
+			chosen = append(chosen, m)
+			if m.score > mappedScore {
 				mappedBits |= m.lines
 			}
 		case m.rivals(&chosen[rival]):
@@ -222,7 +223,7 @@ func (w *wiring) choose(reader *vcd.Reader, ranked []match) {
 	}
 }
 
-// rivals reports whether m, another signal of the same scope, has as good a claim as the one chosen.
+// rivals reports whether m is another signal of the same scope that matches as well as the chosen one.
 func (m *match) rivals(chosen *match) bool {
 	return m.variable.Scope == chosen.variable.Scope && m.variable.Code != chosen.variable.Code &&
 		m.score == chosen.score && len(m.prefix) >= len(chosen.prefix)
@@ -235,18 +236,14 @@ func isStray(m match, home family) bool {
 
 func (w *wiring) bind(reader *vcd.Reader, m match, lines bus.Pins) {
 	reader.Bind(m.variable, shiftOf(m.lines), uint32(lines))
-	if w.present |= lines; m.invert {
+	w.present |= lines
+	if m.invert {
 		w.inverted |= lines
 	}
 	w.described = append(w.described, w.nameOf(lines)+"="+m.variable.Path())
 }
 
-func (w *wiring) summary() string {
-	if len(w.described) == 0 {
-		return "none"
-	}
-	return strings.Join(w.described, ", ")
-}
+func (w *wiring) summary() string { return cmp.Or(strings.Join(w.described, ", "), "none") }
 
 // nameOf names lines, a vector whole or by its bits.
 func (w *wiring) nameOf(lines bus.Pins) string {

@@ -15,10 +15,10 @@ type Master struct {
 	err    error
 }
 
-// NewMaster takes a bus.
+// NewMaster returns a master that uses bus.
 func NewMaster(bus i2c.Bus) *Master { return &Master{bus: bus} }
 
-// Err gives the link's first failure.
+// Err returns the link's first failure.
 func (m *Master) Err() error { return m.err }
 
 func (m *Master) transfer(a registers.Address, w, r []byte) {
@@ -33,7 +33,8 @@ func (m *Master) transfer(a registers.Address, w, r []byte) {
 
 func (m *Master) Read(a registers.Address) uint16 {
 	m.buffer[0] = a.Offset()
-	if m.transfer(a, m.buffer[:1], m.buffer[1:]); m.err != nil {
+	m.transfer(a, m.buffer[:1], m.buffer[1:])
+	if m.err != nil {
 		return registers.Undriven
 	}
 	return uint16(m.buffer[1])<<8 | uint16(m.buffer[2])

@@ -17,8 +17,8 @@ const maxMessage = 8192
 
 var errClosed = errors.New("i2c: the bus is closed")
 
-// A Bus is a slave as a periph.io bus. It refuses what periph.io's Linux bus
-// refuses, and its own methods are as safe for concurrent use.
+// A Bus adapts a [Slave] to periph.io's bus interface. Like periph.io's Linux bus, it refuses invalid
+// calls, and its own methods are safe for concurrent use.
 type Bus struct {
 	*Slave
 	// SkipsEmptyTx makes a Tx with no bytes succeed without a message, as periph.io's

@@ -1,4 +1,4 @@
-// Package i2c is the CM1K's I2C slave, and a host's master for it. Both stand on
+// Package i2c implements the CM1K's I2C slave, and a host's master for it. Both use
 // periph.io's interfaces: a Go driver can take a [Bus] in place of a real one, and
 // a [Master] can take a real bus.
 //
@@ -27,9 +27,9 @@ var ErrNoAcknowledge = errors.New("i2c: no acknowledge")
 
 // A Slave is the chip's side of the bus.
 type Slave struct {
-	// Report takes the link's findings. It may be nil.
+	// Report receives the link's findings. It may be nil.
 	Report registers.Reporter
-	// Absent acknowledges nothing, as with no board.
+	// Absent simulates a missing board: nothing is acknowledged.
 	Absent bool
 
 	part     registers.Part
@@ -46,12 +46,12 @@ type Slave struct {
 	scanning bool
 }
 
-// NewSlave makes the slave of the chip behind target. Only a CM1K's answers.
+// NewSlave returns the slave for the chip behind target. It only answers if the part is a CM1K.
 func NewSlave(part registers.Part, target registers.Port, clock *bus.Clock) *Slave {
 	return &Slave{part: part, target: target, clock: clock, speed: StandardSpeed}
 }
 
-// Speed is that of the bus's clock.
+// Speed returns the frequency of the bus's clock.
 func (s *Slave) Speed() registers.Frequency { return s.speed }
 
 // Frames counts the messages begun.
@@ -109,7 +109,7 @@ func (s *Slave) markRepeats(words []byte) {
 	}
 }
 
-// Send is one message to an address: a register, and then a word for each write.
+// Send delivers one write message: a register's address, followed by one word for each write to it.
 func (s *Slave) Send(address uint16, message []byte) error {
 	if err := s.start(address, len(message), len(message) == 0); err != nil || len(message) == 0 {
 		return err
@@ -126,7 +126,7 @@ func (s *Slave) Send(address uint16, message []byte) error {
 	return nil
 }
 
-// Receive is one message from an address: a read of the register last named, for each word.
+// Receive delivers one read message. Each word is a read of the register that the last Send named.
 func (s *Slave) Receive(address uint16, message []byte) error {
 	// Scanners probe some or all addresses by reading one byte.
 	probe := len(message) <= 1 && (address != Address || s.scanning || !s.registerNamed)

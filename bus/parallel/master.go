@@ -6,23 +6,24 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// LongIdle is how many cycles of one idle spell a probe is shown. The rest pass
-// with G_CLK still, since a waveform of billions of empty cycles helps nobody.
-const LongIdle = 100_000
+// longIdle is how many cycles of one idle period a probe sees. G_CLK stands still for the rest, so that
+// a waveform is not filled with billions of empty cycles.
+const longIdle = 100_000
 
 // A Master drives the pins as a correct host does: it changes its lines on
 // falling edges, waits for RDY, and holds DS through a run of components. It is
 // a [registers.Port], a [registers.Timeline] and a [registers.Inspector].
 type Master struct {
 	Chip *Chip
-	// Bypass takes the addresses that REG cannot carry, each in one cycle of the pins. At first it is the chip, which ignores them.
+	// Bypass receives the addresses that do not fit on REG. Each access takes one cycle of the pins. The
+	// default is the chip, which ignores them.
 	Bypass registers.Port
-	// Probe, if set, is shown the lines at each edge. Edge 2n is the falling one
-	// that opens cycle n, and edge 2n+1 the rising one in its middle.
+	// Probe, if set, is called with the lines at each clock edge. Edge 2n is the falling edge that starts
+	// cycle n, and edge 2n+1 is the rising edge in its middle.
 	Probe func(edge uint64, lines bus.Pins)
 
 	drive, lines bus.Pins
-	holding      bool // DS, after a Write COMP
+	holding      bool // DS is still high after a Write COMP
 }
 
 // NewMaster makes a master for a chip's pins.
@@ -55,7 +56,8 @@ func (m *Master) strobe(op registers.Op, a registers.Address, data uint16) {
 }
 
 func (m *Master) wait() {
-	for m.holding = false; !m.lines.High(bus.RDY); {
+	m.holding = false
+	for !m.lines.High(bus.RDY) {
 		m.cycle(m.drive)
 	}
 }
@@ -109,12 +111,12 @@ func (m *Master) Idle(clocks uint64) {
 	m.Pass(m.Clock() - before)
 }
 
-// Pass ends any run of components, and then lets cycles pass that count as no clocks.
+// Pass ends any run of components, and then lets cycles pass on the pins without advancing [Master.Clock].
 func (m *Master) Pass(cycles uint64) {
 	m.wait()
 	var shown uint64
 	if m.Probe != nil {
-		shown = min(cycles, LongIdle)
+		shown = min(cycles, longIdle)
 	}
 	for range shown {
 		m.cycle(m.drive)
@@ -144,5 +146,5 @@ func (m *Master) Status() registers.Status {
 	return registers.Unknown
 }
 
-// Neuron looks at the neuron with an identifier, from 1.
+// Neuron is part of [registers.Inspector].
 func (m *Master) Neuron(id int) (registers.Neuron, bool) { return m.Chip.Core.Neuron(id) }

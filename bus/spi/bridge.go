@@ -1,6 +1,6 @@
-// Package spi is the boards' SPI bridge, and a host's master for it. Both stand
-// on periph.io's interfaces: a Go driver can take a [Port] in place of a
-// real one, and a [Master] can take a real port.
+// Package spi implements the boards' SPI bridge, and a host's master for it. Both use
+// periph.io's interfaces: a Go driver can take a [Port] in place of a real one, and
+// a [Master] can take a real port.
 //
 // Chip select frames a transfer:
 //
@@ -29,7 +29,7 @@ var (
 
 // A Bridge is a board's side of the link.
 type Bridge struct {
-	// Report takes the link's findings. It may be nil.
+	// Report receives the link's findings. It may be nil.
 	Report registers.Reporter
 	// Absent leaves MISO undriven, as with no board.
 	Absent bool
@@ -47,7 +47,7 @@ type Bridge struct {
 	op       registers.Op
 	address  registers.Address
 	port     registers.Port // where this frame's words go
-	word     uint16         // that is half done
+	word     uint16         // the word being transferred
 	burst    [registers.MaxLength]byte
 
 	settings        Settings
@@ -55,7 +55,7 @@ type Bridge struct {
 	subjects        bus.Subjects
 }
 
-// NewBridge makes a board's bridge, which pulses G_RESET_ through reset.
+// NewBridge returns a board's bridge. The bridge calls reset to pulse G_RESET_.
 func NewBridge(board bus.Board, modules *bus.Map, clock *bus.Clock, reset func()) *Bridge {
 	b := &Bridge{board: board, modules: modules, clock: clock, reset: reset}
 	b.Apply(Settings{Bits: 8})
@@ -113,7 +113,7 @@ func (b *Bridge) aboutFrame(how string) registers.Reporter {
 	return b.subjects.About(b.Report, b.op.String()+" "+bus.Name(b.address, b.op)+", "+how)
 }
 
-// Finish is for when the host has gone. It ends a frame that was left open, and reports it.
+// Finish ends and reports a frame that was left open. Call it when the host has finished.
 func (b *Bridge) Finish() {
 	if b.selected && b.received > 0 {
 		b.Report.Reportf("spi-left-selected", "chip select was still low at the end, after %d bytes of a frame", b.received)
@@ -128,7 +128,7 @@ func (b *Bridge) Frame(mosi, miso []byte) {
 	b.Deselect()
 }
 
-// Transfer clocks mosi out and miso in. They have one length, and may be one slice.
+// Transfer clocks mosi out and miso in. They must have the same length, and may be the same slice.
 func (b *Bridge) Transfer(mosi, miso []byte) {
 	if len(mosi) == 0 {
 		return
@@ -154,8 +154,8 @@ func (b *Bridge) Transfer(mosi, miso []byte) {
 	}
 }
 
-// Forecast tells what MISO will carry for the next bytes of the frame, whatever is sent,
-// and for how many. For none, the next byte needs a read. Between frames it tells of the next.
+// Forecast returns the value that MISO will carry whatever is sent, and for how many bytes. A count of 0
+// means that the next byte needs a register read. Between frames, it describes the next frame.
 func (b *Bridge) Forecast() (bytes int, miso byte) {
 	const untilItEnds = math.MaxInt32
 	switch {
@@ -196,7 +196,8 @@ func (b *Bridge) unanswered(miso []byte) {
 	fill(miso, undriven)
 }
 
-// excessIsHeader does not mistake components for one: the makers' drivers announce too few of them.
+// excessIsHeader reports whether the bytes past the announced length look like a header. It rules out
+// components, since the makers' drivers announce too few of those.
 func (b *Bridge) excessIsHeader() bool {
 	mayBeComponents := b.address == registers.COMP && b.excess[0]|b.excess[2]|b.excess[4]|b.excess[6] == 0
 	return BeginsFrame(b.excess[:]) && !mayBeComponents
@@ -217,7 +218,7 @@ func (b *Bridge) keepExcess(mosi []byte) {
 	}
 }
 
-// take takes some of the bytes, whose MISO is already known, and gives their number.
+// take consumes some bytes for which MISO is already known, and returns how many.
 func (b *Bridge) take(mosi []byte) int {
 	if b.received < headerBytes {
 		copy(b.header[b.received:], mosi)

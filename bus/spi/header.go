@@ -19,8 +19,8 @@ func (h *header) words() int               { return h.field(5) }
 
 func (h *header) field(at int) int { return int(h[at])<<16 | int(h[at+1])<<8 | int(h[at+2]) }
 
-// BeginsFrame reports whether bytes begin as a driver's frame to the chip or the
-// co-processor would. It tells such a frame from the traffic of other devices on the bus.
+// BeginsFrame reports whether bytes start with a plausible header for the chip or the co-processor. It
+// distinguishes such frames from the traffic of other devices on the bus.
 func BeginsFrame(bytes []byte) bool {
 	if len(bytes) < headerBytes {
 		return false

@@ -18,10 +18,10 @@ type Master struct {
 	err        error
 }
 
-// NewMaster takes a connection in mode 0, with 8 bits a word.
+// NewMaster returns a master that uses c, which must be in mode 0 with 8 bits per word.
 func NewMaster(c conn.Conn) *Master { return &Master{conn: c} }
 
-// Err gives the link's first failure.
+// Err returns the link's first failure.
 func (m *Master) Err() error { return m.err }
 
 // begin lays out a frame, and gives its words.
@@ -35,16 +35,14 @@ func (m *Master) begin(op registers.Op, a registers.Address, words int) []byte {
 	return m.mosi[headerBytes:]
 }
 
-// send gives the words that came back.
+// send returns the words that came back.
 func (m *Master) send() []byte {
 	m.miso = slices.Grow(m.miso[:0], len(m.mosi))[:len(m.mosi)]
 	if m.err == nil {
 		m.err = m.conn.Tx(m.mosi, m.miso)
 	}
 	if m.err != nil {
-		for i := range m.miso {
-			m.miso[i] = 0xFF
-		}
+		fill(m.miso, undriven)
 	}
 	return m.miso[headerBytes:]
 }

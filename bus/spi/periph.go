@@ -23,13 +23,13 @@ const maxMessage = 4096
 
 var errClosed = errors.New("spi: the port is closed")
 
-// A Port is a bridge as a periph.io port and connection. It refuses what
-// periph.io's Linux port refuses, and its own methods are as safe for concurrent use.
+// A Port adapts a [Bridge] to periph.io's port and connection interfaces. Like periph.io's Linux port,
+// it refuses invalid calls, and its own methods are safe for concurrent use.
 type Port struct {
 	*Bridge
 	mu                sync.Mutex
 	connected, closed bool
-	driverSelects     bool // the driver asked for NoCS, and works chip select itself
+	driverSelects     bool // the driver asked for NoCS, and drives chip select itself
 	wanted, limit     registers.Frequency
 	unwantedMISO      []byte
 }
@@ -112,7 +112,7 @@ func (p *Port) Close() error {
 	return nil
 }
 
-// Reopen gives a fresh port on the same board, as a program that starts again would find it.
+// Reopen returns a fresh port on the same board, as a program that starts again would find it.
 func (p *Port) Reopen() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -135,8 +135,8 @@ func (p *Port) halfDuplex() bool { return p.settings.Mode&threeWire != 0 }
 // MaxTxSize is the most bytes that one call takes.
 func (p *Port) MaxTxSize() int { return maxMessage }
 
-// Tx is one frame. One buffer may be empty. If neither is, they have one
-// length, or in half duplex r is read after w is written.
+// Tx transfers one frame. Either buffer may be empty. Otherwise they must have the same length, except
+// in half duplex, where r is read after w is written.
 func (p *Port) Tx(w, r []byte) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -31,18 +31,18 @@ var wrongModeBits = []struct {
 	{readyLine, "ready line", "wait for a ready line, which the board lacks"},
 }
 
-// Settings are the host's side of the link.
+// Settings are the host's configuration of the link.
 type Settings struct {
 	Speed registers.Frequency // 0 stands for the board's fastest
 	Mode  uint8               // as Linux's spidev gives it
 	Bits  int                 // in a word
 }
 
-// Settings gives those in force.
+// Settings returns the current settings.
 func (b *Bridge) Settings() Settings { return b.settings }
 
-// Apply sets the host's side of the link for the bytes to come, also inside a
-// frame. Wrong settings are reported when a byte is sent with them, and change no byte.
+// Apply changes the settings for the following bytes, even inside a frame. Wrong settings are reported
+// when a byte is sent with them, but corrupt no data.
 func (b *Bridge) Apply(s Settings) {
 	s.Speed = cmp.Or(s.Speed, b.board.SPISpeed)
 	if s != b.settings {

@@ -32,7 +32,7 @@ func eightBits(text []byte) (number uint32, ok bool) {
 	return uint32(n * 0x8040201008040201 >> 56), n&^eachByte == 0
 }
 
-// wordLength gives the number of bytes before the first white space or control character.
+// wordLength returns the number of bytes before the first white space or control character.
 func wordLength(text []byte) int {
 	length := 0
 	for ; length+8 <= len(text); length += 8 {

@@ -75,7 +75,8 @@ func (h *Header) read(s *scanner) error {
 		case "$comment":
 			h.noteSampleRate(words)
 		case "$scope":
-			if scope = strings.TrimPrefix(scope+"."+strings.Join(words[min(1, len(words)):], " "), "."); len(scope) > MaxScopePath {
+			scope = strings.TrimPrefix(scope+"."+strings.Join(words[min(1, len(words)):], " "), ".")
+			if len(scope) > MaxScopePath {
 				err = fmt.Errorf("a scope's path is longer than the limit of %d bytes", MaxScopePath)
 			}
 			scopes = append(scopes, scope)
@@ -117,7 +118,8 @@ func (h *Header) declare(scope string, words []string) (err error) {
 		return fmt.Errorf("there are more signals than the limit of %d; dump fewer scopes", MaxVariables)
 	}
 	v := Variable{Scope: scope, Code: words[2], Name: strings.TrimPrefix(strings.Join(words[3:], ""), `\`)}
-	if v.Width, err = strconv.Atoi(words[1]); err != nil || v.Width < 0 {
+	v.Width, err = strconv.Atoi(words[1])
+	if err != nil || v.Width < 0 {
 		return fmt.Errorf("%s is not the width of a signal", quote([]byte(words[1])))
 	}
 	if open := strings.LastIndexByte(v.Name, '['); open > 0 && strings.HasSuffix(v.Name, "]") {

@@ -11,18 +11,18 @@ import (
 // MaxWord is the limit on one word of a file, in bytes.
 const MaxWord = 1 << 20
 
-// A scanner splits a stream at white space. bufio.Scanner's call a word would halve the speed.
+// A scanner splits a stream at white space. bufio.Scanner, which makes a call for each word, would halve the speed.
 type scanner struct {
 	source   io.Reader
 	buffer   []byte
 	at       int
-	lines    int  // that have left the buffer
-	ended    bool // the source has
+	lines    int  // lines that have left the buffer
+	ended    bool // the source has no more
 	unclosed bool // no white space followed the last word
 	err      error
 }
 
-// word gives the next word, which is valid until the one after. It is empty at the end.
+// word returns the next word, which is valid until the one after. It is empty at the end.
 func (s *scanner) word() []byte {
 	for {
 		buffer, from := s.buffer, s.at
@@ -60,7 +60,7 @@ func (s *scanner) refill(keep int) {
 
 func (s *scanner) stop(err error) { s.buffer, s.at, s.ended, s.err = nil, 0, true, err }
 
-// fail gives the error at the present line, unless reading failed first.
+// fail returns the error at the present line, unless reading failed first.
 func (s *scanner) fail(format string, args ...any) error {
 	if s.err == nil {
 		s.err = fmt.Errorf("line %d: %s", 1+s.lines+bytes.Count(s.buffer[:s.at], []byte("\n")), fmt.Sprintf(format, args...))
@@ -68,7 +68,7 @@ func (s *scanner) fail(format string, args ...any) error {
 	return s.err
 }
 
-// section gives the first words up to $end.
+// section returns the first words up to $end.
 func (s *scanner) section(keyword string) ([]string, error) {
 	const mostKept = 32
 	var words []string

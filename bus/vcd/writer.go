@@ -13,7 +13,7 @@ type Wire struct {
 	Width int
 }
 
-// A Writer writes the changes of a row of wires. Its bufio.Writer keeps the errors.
+// A Writer writes the changes of a set of wires. Check its bufio.Writer for errors.
 type Writer struct {
 	w       *bufio.Writer
 	wires   []Wire

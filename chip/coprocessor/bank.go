@@ -9,9 +9,9 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// A bank mirrors the committed neurons of one context as RBF nodes. It catches up
-// with them at each run, so learning pays nothing for it, and while neurons are
-// only added it keeps its network, and with that the width bound.
+// A bank mirrors the committed neurons of one context as RBF nodes. It is updated at the start of each
+// run, so it adds no cost to learning. As long as neurons are only added, it reuses its network and the
+// network's width bound.
 type bank struct {
 	length   int
 	neurons  []member

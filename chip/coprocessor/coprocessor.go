@@ -1,10 +1,10 @@
-// Package coprocessor puts the classifier of package dynclass beside the neurons,
-// as an analog accelerator with registers of its own. No real chip has it.
+// Package coprocessor attaches the classifier of package dynclass to a chip, as an
+// analog accelerator with registers of its own. No real chip has it.
 //
 // Its RBF centres are the memories of the committed neurons in context, and it
 // starts from the last complete vector. A write to DYN.START takes a snapshot of
 // both and computes the whole run; the answer then stays hidden until the run's
-// settling time has passed on the simulated clock. The neurons are free meanwhile.
+// settling time has passed on the simulated clock. The neurons can be used meanwhile.
 //
 // docs/coprocessor.md describes the registers and the method.
 package coprocessor

@@ -19,9 +19,10 @@ func (a *app) benchCommand() *cobra.Command {
 		Short: "Measure the simulator against real time on this machine",
 		Long: `Time the best match of a 256-byte vector on a full chip, and other jobs.
 
-"real time" is the silicon's time over ours: above 1x, the simulator is the faster.
-"portable" is the same without vector instructions. "read loop" is our time over that
-of a loop that only reads the neurons' memory, which no single query can beat.`,
+"real time" is the silicon's time divided by the simulator's: above 1x, the simulator
+is faster. "portable" is the same ratio without vector instructions. "read loop" is the
+simulator's time divided by that of a loop that only reads the neurons' memory, which
+is a lower bound for a single query.`,
 		Example: "  nmsim bench\n  nmsim bench --large --time 2s",
 		Args:    needs(0, 0, "no arguments"),
 		RunE:    func(*cobra.Command, []string) error { return a.bench(bench.Workloads(large), duration, asJSON) },

@@ -64,8 +64,9 @@ func runShown(t *testing.T, directory, line, shown string) {
 	rest := strings.ReplaceAll(string(output), python, "python3")
 	for want := range strings.Lines(shown) {
 		for part := range strings.SplitSeq(strings.TrimRight(want, "\n"), "...") {
-			var found bool
-			if _, rest, found = strings.Cut(rest, part); !found {
+			_, after, found := strings.Cut(rest, part)
+			rest = after
+			if !found {
 				t.Fatalf("%s: no %q in its place, in\n%s", line, part, output)
 			}
 		}

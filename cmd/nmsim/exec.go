@@ -14,8 +14,9 @@ func (a *app) execCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "exec [flags] -- PROGRAM [ARGS...]",
 		Short: "Run a Linux program, unmodified, with the chip at /dev/spidev* and /dev/i2c-*",
-		Long: `Run a program that drives a NeuroMem board, with no board. It and its children, in
-any language, static or dynamic, open /dev/spidev* or /dev/i2c-* and find the chip.
+		Long: `Run a program that drives a NeuroMem board, without the board. The program and its
+children find the chip at /dev/spidev* and /dev/i2c-*. It may be written in any
+language, and linked statically or dynamically.
 
 The program keeps its descriptors, environment and signals. A report follows on
 standard error. The exit status is the program's own if that is not 0. Otherwise it

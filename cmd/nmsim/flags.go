@@ -68,7 +68,7 @@ func (h *hardwareFlags) add(c *cobra.Command) {
 	parsedFlag(c, &h.frequency, "clock", "the chip's clock `frequency`, such as 16MHz (default: the datasheet's fastest)", registers.ParseFrequency)
 }
 
-// config describes the hardware, with part and chips where the flags are silent. Those may be zero too.
+// config describes the hardware. It uses part and chips, which may be zero, for flags that were not given.
 func (h *hardwareFlags) config(part registers.Part, chips int) rig.Config {
 	return rig.Config{Part: cmp.Or(h.part, part), Chips: cmp.Or(h.chips, chips), Frequency: h.frequency}
 }

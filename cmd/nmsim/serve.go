@@ -24,7 +24,7 @@ type serveOptions struct {
 	address      string
 	shared, once bool
 
-	turns   sync.Mutex // guards what follows, as clients come and go
+	mu      sync.Mutex // guards the fields below
 	clients int
 	run     *boardRun // the first client's chip, or the shared one
 	link    *socket.Link
@@ -39,8 +39,9 @@ func (a *app) serveCommand() *cobra.Command {
 		Use:   "serve [flags]",
 		Short: "Offer the board's SPI and I2C links on a socket",
 		Long: `Serve SPI and I2C transfers over TCP or a Unix socket, for emulators and for systems
-without exec. Each client gets a fresh chip, unless --shared. Ctrl-C ends it,
-once all that was sent is checked. A connection that sends nothing is no client.
+without exec. Each client gets a fresh chip, unless you give --shared. Ctrl-C ends the
+server after it has checked everything that was sent. A connection that sends nothing
+does not count as a client.
 
 A request is a letter, a 16-bit length (high byte first) and that many bytes. A reply
 is a status (0 for success), a length and bytes. S sends an SPI frame and gets MISO;
@@ -53,8 +54,8 @@ in docs/drivers.md. There is no authentication, so it listens on loopback by def
 		RunE: func(*cobra.Command, []string) error { return o.end(o.serve()) },
 	}
 	c.Flags().StringVar(&o.address, "listen", "127.0.0.1:7500", "a TCP `address` or port, or the path of a Unix socket")
-	c.Flags().BoolVar(&o.shared, "shared", false, "keep one chip for all clients, which outlives them")
-	c.Flags().BoolVar(&o.once, "once", false, "end when the first client has gone")
+	c.Flags().BoolVar(&o.shared, "shared", false, "use one chip for all clients, and keep its state between them")
+	c.Flags().BoolVar(&o.once, "once", false, "end when the first client disconnects")
 	o.addBoardFlags(c)
 	return c
 }
@@ -93,7 +94,7 @@ func removeDeadSocket(path string) {
 	if info, err := os.Lstat(path); err != nil || info.Mode().Type() != os.ModeSocket {
 		return
 	}
-	// A live server's socket refuses a datagram for its type, and a dead one refuses the connection.
+	// A datagram connection to a live server fails because of its type, and one to a dead server is refused.
 	if conn, err := net.Dial("unixgram", path); err == nil {
 		_ = conn.Close()
 	} else if errors.Is(err, syscall.ECONNREFUSED) {
@@ -158,14 +159,14 @@ func (o *serveOptions) reportAtEnd() (err error) {
 }
 
 func (o *serveOptions) turnedAway(reason error) {
-	o.turns.Lock()
-	defer o.turns.Unlock()
+	o.mu.Lock()
+	defer o.mu.Unlock()
 	o.refusals = append(o.refusals, reason)
 }
 
 func (o *serveOptions) open() (*socket.Link, func(), error) {
-	o.turns.Lock()
-	defer o.turns.Unlock()
+	o.mu.Lock()
+	defer o.mu.Unlock()
 	o.clients++
 	name, first, run, link := fmt.Sprintf("client %d", o.clients), o.clients == 1, o.run, o.link
 	switch {
@@ -181,8 +182,8 @@ func (o *serveOptions) open() (*socket.Link, func(), error) {
 	}
 	o.log.Info("connected", zap.String("client", name))
 	return link, func() {
-		o.turns.Lock()
-		defer o.turns.Unlock()
+		o.mu.Lock()
+		defer o.mu.Unlock()
 		switch {
 		case o.once && first:
 			o.stop()

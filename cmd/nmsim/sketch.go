@@ -10,6 +10,7 @@ import (
 
 	"github.com/nmsim/nmsim/firmware/host/arduino"
 	"github.com/nmsim/nmsim/firmware/rig"
+	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 )
@@ -47,7 +48,7 @@ An int has 32 bits here, and 16 on an AVR.`,
 	flags := c.Flags()
 	flags.StringArrayVar(&o.builder.Libraries, "library", nil, "a library's `directory`, or a directory of libraries; may be repeated")
 	flags.StringVar(&o.sketch.Card, "sd", "", "the `directory` that is the SD card (default: no card)")
-	flags.IntVar(&o.sketch.Loops, "loops", 10, "how often loop() runs after input has ended")
+	flags.IntVar(&o.sketch.Loops, "loops", 10, "how many times loop() runs after input has ended")
 	flags.DurationVar(&o.sketch.Watchdog, "watchdog", 2*time.Second, "the processor time without traffic or output that counts as a hang")
 	o.addBoardFlags(c)
 	return c
@@ -64,13 +65,13 @@ func (o *sketchOptions) check() error {
 }
 
 func (o *sketchOptions) run(r *rig.Rig) (status int, remarks []string, err error) {
-	// Ctrl-C is the usual end of a sketch that never ends, so the report still comes.
+	// Ctrl-C is the usual way to end a sketch that loops for ever, so it must still produce a report.
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals...)
 	defer stop()
 	o.files.leaveSignals()
 	defer o.files.discardOnSignal()
 
-	directory, remove, err := arduino.NewWorkDirectory()
+	directory, remove, err := atomicfile.MkdirTemp("nmsim-sketch-")
 	if err != nil {
 		return 0, nil, err
 	}
@@ -78,9 +79,11 @@ func (o *sketchOptions) run(r *rig.Rig) (status int, remarks []string, err error
 	o.builder.Directory = directory
 	o.builder.Messages, o.sketch.Rig = o.stderr, r
 	began := time.Now()
-	if o.sketch.Program, err = o.builder.Program(ctx); ctx.Err() != nil {
+	o.sketch.Program, err = o.builder.Program(ctx)
+	if ctx.Err() != nil {
 		return 0, nil, errors.New("the build was interrupted")
-	} else if err != nil {
+	}
+	if err != nil {
 		return 0, nil, err
 	}
 	o.log.Info("built", zap.Duration("took", time.Since(began)))

@@ -25,10 +25,10 @@ func (a *app) timingCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "timing [flags]",
 		Short: "Check the model's timing against the datasheet, or work out a budget",
-		Long: `Count each latency and operation of the datasheet from RDY on the model's pins,
-and show both figures. This shows agreement with the datasheet, not with silicon.
+		Long: `Measure each command and operation in the datasheet by watching RDY on the model's
+pins, and show both figures. This shows agreement with the datasheet, not with silicon.
 
-With --vector, --k or --chips it prints a budget in their place: recognitions a second.`,
+With --vector, --k or --chips it prints a budget instead, in recognitions per second.`,
 		Example: "  nmsim timing\n  nmsim timing --chip cm1k --clock 16MHz\n  nmsim timing --chip nm500 --chips 4 --vector 64 --k 5",
 		Args:    needs(0, 0, "no arguments"),
 		RunE:    func(*cobra.Command, []string) error { return o.run() },
@@ -52,7 +52,7 @@ func (o *timingOptions) maker(part registers.Part) timing.Maker {
 	}
 }
 
-// parts gives the one that was named, or else all that can do what was asked.
+// parts returns the part given with --chip, or else every part that fits the other flags.
 func (o *timingOptions) parts() []registers.Part {
 	if o.part.Name != "" {
 		return []registers.Part{o.part}
@@ -64,7 +64,7 @@ func (o *timingOptions) parts() []registers.Part {
 		return fast
 	}
 	if len(able) == 0 {
-		// The largest part gives the clearest refusal.
+		// The largest part gives the clearest error message.
 		return []registers.Part{registers.CM1K}
 	}
 	return able

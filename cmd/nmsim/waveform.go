@@ -37,7 +37,8 @@ func parseMoment(text string) (m moment, err error) {
 	if m.cycles, err = strconv.ParseUint(text, 10, 63); err == nil {
 		return m, nil
 	}
-	if m.time, err = time.ParseDuration(text); err != nil || m.time < 0 {
+	m.time, err = time.ParseDuration(text)
+	if err != nil || m.time < 0 {
 		return m, errors.New("give a cycle, such as 120, or a time, such as 2.5us")
 	}
 	return moment{time: m.time}, nil

@@ -21,8 +21,11 @@ func (h *handle) register(number int64) (registers.Address, error) {
 	return a, nil
 }
 
-func (h *handle) read(c call) (int64, error) {
-	a, err := h.register(c.first)
+func (h *handle) read(c call) (int64, error)     { return h.readAt(h.register(c.first)) }
+func (h *handle) mmioRead(c call) (int64, error) { return h.readAt(h.mapped(c.first)) }
+
+// readAt reads a register, unless looking up its address failed.
+func (h *handle) readAt(a registers.Address, err error) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
@@ -134,14 +137,6 @@ func (h *handle) mapped(address int64) (registers.Address, error) {
 		return 0, fmt.Errorf("the %s has no register at memory address 0x%08X", h.Chip.Part().Name, address)
 	}
 	return a, nil
-}
-
-func (h *handle) mmioRead(c call) (int64, error) {
-	a, err := h.mapped(c.first)
-	if err != nil {
-		return 0, err
-	}
-	return int64(h.Port.Read(a)), nil
 }
 
 func (h *handle) mmioWrite(c call) (int64, error) {

@@ -52,7 +52,7 @@ func (b buffer) check() error {
 	return nil
 }
 
-// text takes NULL as empty, which names nothing.
+// text returns "" for NULL, which is never a valid name.
 func (b buffer) text() string { return string(b.bytes) }
 
 //export nmsim_perform

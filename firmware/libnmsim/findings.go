@@ -53,7 +53,7 @@ func (h *handle) print(f registers.Finding) {
 }
 
 func (h *handle) settle() {
-	// A driver's reset routine can have a unit test of its own. A testbench's reset says nothing of its controller.
+	// A reset alone can be a unit test of a driver's reset routine. A testbench's reset does not test its controller.
 	if h.wasReset && !h.isTestbench && h.Pins.Decoder.Phase == parallel.Idle {
 		h.Checker.MarkChecked()
 	}
@@ -78,8 +78,8 @@ func (h *handle) finish(c call) (int64, error) {
 	return h.countFindings(registers.Warning), nil
 }
 
-// reportUnseen prints the errors and warnings that the program never asked for, at a
-// chip's end. A chip that had no traffic at all was no test, and so cannot have checked nothing.
+// reportUnseen runs when a chip is closed, and prints the errors and warnings that the program never
+// retrieved. It skips nothing-checked for a chip with no traffic at all, which was not used in a test.
 func (h *handle) reportUnseen() {
 	untouched := h.Frames() == 0 && h.Pins.Cycles() == 0
 	h.settle()

@@ -110,7 +110,7 @@ func (p *process) find(chip int32) (*handle, error) {
 	return h, nil
 }
 
-// each visits the open chips, each in its turn.
+// each visits every open chip, with its lock held.
 func (p *process) each(visit func(*handle)) {
 	for _, found := range p.handles.Range {
 		h := found.(*handle)
@@ -120,7 +120,7 @@ func (p *process) each(visit func(*handle)) {
 	}
 }
 
-// journals gives what a child that is forked now inherits.
+// journals returns what a child that is forked now inherits.
 func (p *process) journals() map[int32]journal {
 	journals := map[int32]journal{}
 	p.each(func(h *handle) { journals[h.number] = h.journal })
@@ -154,7 +154,7 @@ func (p *process) open(hardware string, chips int) int64 {
 	return number
 }
 
-// exit gives the exit status that the checker asks for.
+// exit returns the exit status that the checker asks for.
 func (p *process) exit() int64 {
 	p.each((*handle).reportUnseen)
 	if !p.failed.Load() {
@@ -172,7 +172,7 @@ func (h *handle) close(call) (int64, error) {
 	return 0, nil
 }
 
-// perform does one call, in the chip's turn. No panic may unwind into C.
+// perform runs one call with the chip's lock held. No panic may unwind into C.
 func (h *handle) perform(c *call) (result int64) {
 	f := &functions[c.function]
 	h.Lock()
@@ -195,7 +195,7 @@ func (h *handle) perform(c *call) (result int64) {
 	return result
 }
 
-// refuse also keeps count of lost traffic, since a driver's stand-in for its port rarely looks at the result.
+// refuse fails a call. It also counts lost traffic, since a driver's test shim rarely checks the result.
 func (h *handle) refuse(f *function, err error) int64 {
 	if f.effect == carriesTraffic && !errors.Is(err, i2c.ErrNoAcknowledge) {
 		registers.Reporter(h.Checker.Report).Missed("a call of %s failed", f.name)

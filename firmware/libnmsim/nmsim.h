@@ -1,9 +1,10 @@
 /* libnmsim: a cycle-accurate NeuroMem chip (NM500, CM1K, Intel Curie) for C, C++ and HDL tests.
  *
- * Every function gives a negative nmsim_error for a bad handle or argument, and
- * nmsim_last_error then says why. Bus calls that were refused are also counted on
- * standard error at the chip's end. Any number of chips may be open, and any thread
- * may call; calls on one chip take turns. The checker is on, and changes no result.
+ * Every function returns a negative nmsim_error for a bad handle or argument, and
+ * nmsim_last_error then says why. The number of refused bus calls is also printed on
+ * standard error when the chip is finished or closed. Any number of chips may be open,
+ * and any thread may call; calls on one chip are serialised. The checker is on, and
+ * changes no result.
  *
  * A child of fork may use the library for as long as its parent lives, and gets its own
  * copy of each open chip. Its own children may not, without an exec.
@@ -25,7 +26,7 @@ enum nmsim_error {
     NMSIM_BAD_ARGUMENT = -2,
     NMSIM_BAD_FILE = -3,
     NMSIM_NO_ACKNOWLEDGE = -4, /* on I2C */
-    NMSIM_INTERNAL = -5        /* a fault of ours: please report it */
+    NMSIM_INTERNAL = -5        /* a bug in nmsim: please report it */
 };
 
 enum nmsim_register {
@@ -70,7 +71,7 @@ enum nmsim_status { NMSIM_UNKNOWN = 0, NMSIM_UNCERTAIN = 4, NMSIM_IDENTIFIED = 8
 const char *nmsim_last_error(void);
 
 /* hardware is a part (nm500, cm1k, curie) or a board (neuroshield, neurostamp,
- * braincard, cm1k-i2c). chips is the length of the chain, or 0 for the usual. */
+ * braincard, cm1k-i2c). chips is the length of the chain, or 0 for the default. */
 nmsim_chip nmsim_open(const char *hardware, int32_t chips);
 int32_t nmsim_close(nmsim_chip chip);
 
@@ -98,9 +99,9 @@ int32_t nmsim_i2c_configure(nmsim_chip chip, uint32_t hertz);
 int32_t nmsim_mmio_read(nmsim_chip chip, uint32_t address);
 int32_t nmsim_mmio_write(nmsim_chip chip, uint32_t address, uint32_t value);
 
-/* The parallel bus. Give nmsim_pins the host's levels whenever one changes, with
- * ones on DATA where it does not drive. It gives the chip's: RDY, ID_, UNC_, DCO, and
- * DATA as the chip alone drives it. The bus carries the AND of the two. */
+/* The parallel bus. Call nmsim_pins with the host's levels whenever one changes, with
+ * ones on the DATA lines that the host does not drive. It returns the chip's levels: RDY,
+ * ID_, UNC_, DCO, and DATA as the chip alone drives it. The bus carries the AND of the two. */
 enum nmsim_pin {
     NMSIM_PIN_DATA = 0xFFFF,
     NMSIM_PIN_REG_SHIFT = 16,
@@ -121,8 +122,8 @@ int32_t nmsim_pins(nmsim_chip chip, int32_t levels);
 int32_t nmsim_pins_unknown(nmsim_chip chip, int32_t levels, int32_t unknown);
 int32_t nmsim_pins_period(nmsim_chip chip, int32_t picoseconds);
 
-/* Time. Clocks are the datasheet's; cycles are the pins'; nanoseconds are all that
- * elapsed, links and delays included. */
+/* Time. Clocks count the datasheet's latencies, and cycles count G_CLK on the pins.
+ * Nanoseconds count all elapsed time, including links and delays. */
 int32_t nmsim_reset(nmsim_chip chip);
 int32_t nmsim_idle(nmsim_chip chip, uint32_t clocks);
 int32_t nmsim_delay(nmsim_chip chip, int64_t nanoseconds);
@@ -144,7 +145,7 @@ typedef struct {
     uint8_t ncr, state, fires, id, unc;
 } nmsim_neuron;
 
-/* A look at the neuron with an identifier, from 1. It takes no clock and changes nothing. */
+/* Copies the state of a neuron; identifiers start at 1. It takes no clock and changes nothing. */
 int32_t nmsim_look(nmsim_chip chip, int32_t id, nmsim_neuron *into);
 
 enum nmsim_level { NMSIM_NOTE = 1, NMSIM_WARNING, NMSIM_ERROR };

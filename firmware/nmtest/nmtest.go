@@ -15,8 +15,8 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// New builds a rig. When the test ends, each error or warning of the checker
-// fails it, as does sending no command, and each note is logged.
+// New builds a rig. When the test ends, it fails if the checker found an error or a warning, or if no
+// command reached the chip. Notes are logged.
 func New(t testing.TB, config rig.Config) *rig.Rig {
 	t.Helper()
 	r, err := rig.New(config)
@@ -41,20 +41,20 @@ func New(t testing.TB, config rig.Config) *rig.Rig {
 	return r
 }
 
-// Port gives an NM500's registers, with those rules silenced.
+// Port returns the registers of an NM500. The checker ignores the rules named in allow.
 func Port(t testing.TB, allow ...string) registers.Port {
 	t.Helper()
 	return New(t, rig.Config{Allow: allow}).Port
 }
 
-// SPI gives a NeuroShield, which is both a periph.io SPI port and a connection.
-// Like the bus of [I2C], it refuses what periph.io's Linux one does.
+// SPI returns a NeuroShield, as both a periph.io SPI port and a connection. Like [I2C], it refuses the
+// calls that periph.io refuses on Linux.
 func SPI(t testing.TB, allow ...string) *spi.Port {
 	t.Helper()
 	return New(t, rig.Config{Allow: allow}).SPI
 }
 
-// I2C gives a periph.io I2C bus with a CM1K on it.
+// I2C returns a periph.io I2C bus with a CM1K on it.
 func I2C(t testing.TB, allow ...string) *i2c.Bus {
 	t.Helper()
 	return New(t, rig.Config{Board: bus.CM1KI2C, Allow: allow}).I2C

@@ -116,7 +116,8 @@ func (d *driver) learn(vector []byte, category uint16) uint16 {
 // classify returns NSR's status bits and the best match, if there is one.
 func (d *driver) classify(vector []byte) (status uint16, best answer) {
 	d.broadcast(vector)
-	if status = d.read(reg.NSR) & 0x0C; status != 0 {
+	status = d.read(reg.NSR) & 0x0C
+	if status != 0 {
 		best, _ = d.next()
 	}
 	return status, best

@@ -36,35 +36,36 @@ func InterfaceNamed(name string) (Interface, error) {
 
 // A Config describes a rig. The zero value is a NeuroShield: one NM500, with the checker on.
 type Config struct {
-	// Board gives the links, and the defaults for Part and Chips.
+	// Board sets the serial links, and the defaults for Part and Chips.
 	Board     bus.Board
 	Part      registers.Part
 	Chips     int
 	Frequency registers.Frequency // the chip's clock; by default the datasheet's fastest
 	Kernel    *neuron.Kernel      // by default the fastest
-	Via       Interface
+	Via       Interface           // by default Direct
 
 	// Knowledge is restored into the chip before clock 0.
 	Knowledge *knowledgefile.Knowledge
 	Faults    Faults
 
-	// Unchecked leaves the checker off, for a caller that only uses our own driver.
+	// Unchecked turns the checker off, for a caller that only uses package firmware's driver.
 	Unchecked bool
-	Allow     []string
-	OnFinding func(registers.Finding)
-	// Place says where the input stands. By default it is the link's frame.
+	Allow     []string                // rules that the checker ignores
+	OnFinding func(registers.Finding) // called as the checker reports findings
+	// Place returns the current position in the input, for findings. By default it is the link's frame number.
 	Place func() registers.Place
 
-	// Observers are told of each command from clock 0 on, before the checker is.
+	// Observers are called for each command from clock 0 on, before the checker sees it.
 	Observers []registers.Observer
-	// Record takes the traffic as a script that replays. It keeps its own errors.
+	// Record receives the traffic as a script that replays it. The caller must check the writer for errors.
 	Record io.Writer
 }
 
 // complete fills in the defaults.
 func (c *Config) complete() error {
 	if c.Board.Name == "" {
-		if c.Board = bus.NeuroShield; c.Via == I2C {
+		c.Board = bus.NeuroShield
+		if c.Via == I2C {
 			c.Board = bus.CM1KI2C
 		}
 	}
@@ -82,7 +83,7 @@ func (c *Config) complete() error {
 }
 
 func (c *Config) chipOptions() []chip.Option {
-	// The clock stays that of the whole chain when a fault breaks it.
+	// A chain that a fault has shortened still runs at the clock of the whole chain.
 	options := []chip.Option{chip.WithFrequency(cmp.Or(c.Frequency, c.Part.MaxClock(c.Chips)))}
 	if c.Kernel != nil {
 		options = append(options, chip.WithKernel(*c.Kernel))

@@ -12,13 +12,12 @@ import (
 	"github.com/nmsim/nmsim/registers/phrase"
 )
 
-// Faults are things wrong with the hardware, to exercise a driver's error
-// handling. The first two lie between the chip and its serial links, and do not
-// reach the pins.
+// Faults are hardware failures that exercise a driver's error handling. NoBoard and the stuck lines
+// affect the serial links, and not the pins.
 type Faults struct {
 	// NoBoard leaves MISO high and I2C unacknowledged.
 	NoBoard bool
-	// StuckLow and StuckHigh are sets of DATA lines.
+	// StuckLow and StuckHigh are bit masks of the DATA lines that are stuck at that level.
 	StuckLow, StuckHigh uint16
 	// BrokenAfter is the last chip that the daisy chain reaches; 0 for all, or -1 to let Seed choose.
 	BrokenAfter int
@@ -27,13 +26,13 @@ type Faults struct {
 	Seed       uint64
 }
 
-// FaultForms describes what [Faults.Add] takes.
+// FaultForms describes the syntax that [Faults.Add] accepts.
 const FaultForms = "no-board, stuck-data[=LINE[:0|1]], broken-chain[=CHIP] or junk-memory"
 
-// FaultNames lists them without their values.
+// FaultNames lists the names of the faults.
 func FaultNames() []string { return []string{"no-board", "stuck-data", "broken-chain", "junk-memory"} }
 
-// Add reads one of [FaultForms]. Seed chooses what the text leaves out, so set it first.
+// Add parses one of [FaultForms] and adds it. Seed chooses the values that the text leaves out, so set it first.
 func (f *Faults) Add(text string) error {
 	name, detail, detailed := strings.Cut(text, "=")
 	name, err := phrase.Choose("fault", name, FaultNames(), strings.Clone)
@@ -45,7 +44,8 @@ func (f *Faults) Add(text string) error {
 	case name == "broken-chain" && !detailed:
 		f.BrokenAfter = -1
 	case name == "broken-chain":
-		if f.BrokenAfter, err = strconv.Atoi(detail); err != nil || f.BrokenAfter < 1 {
+		f.BrokenAfter, err = strconv.Atoi(detail)
+		if err != nil || f.BrokenAfter < 1 {
 			return fmt.Errorf("broken-chain needs the last chip that works, from 1, not %q", detail)
 		}
 	case detailed:
@@ -65,8 +65,8 @@ func (f *Faults) random() *rand.ChaCha8 {
 }
 
 func (f *Faults) addStuck(detail string) (err error) {
-	dice := f.random().Uint64()
-	line, level := dice%16, dice/16%2
+	random := f.random().Uint64()
+	line, level := random%16, random/16%2
 	lineText, levelText, hasLevel := strings.Cut(detail, ":")
 	if detail != "" {
 		line, err = strconv.ParseUint(lineText, 10, 4)
@@ -85,8 +85,8 @@ func (f *Faults) addStuck(detail string) (err error) {
 	return nil
 }
 
-// working gives the number of chips that the daisy chain reaches.
-func (f *Faults) working(chips int) (int, error) {
+// workingChips returns the number of chips that the daisy chain reaches.
+func (f *Faults) workingChips(chips int) (int, error) {
 	switch {
 	case f.BrokenAfter == 0:
 		return chips, nil
@@ -137,17 +137,17 @@ func (f *Faults) wrap(port registers.Port) registers.Port {
 	if f.StuckLow|f.StuckHigh == 0 {
 		return port
 	}
-	return &stuck{port, f.StuckLow, f.StuckHigh}
+	return &stuckPort{port, f.StuckLow, f.StuckHigh}
 }
 
-type stuck struct {
+type stuckPort struct {
 	port      registers.Port
 	low, high uint16
 }
 
-func (s *stuck) Read(a registers.Address) uint16 { return s.port.Read(a)&^s.low | s.high }
+func (s *stuckPort) Read(a registers.Address) uint16 { return s.port.Read(a)&^s.low | s.high }
 
-func (s *stuck) Write(a registers.Address, value uint16) { s.port.Write(a, value&^s.low|s.high) }
+func (s *stuckPort) Write(a registers.Address, value uint16) { s.port.Write(a, value&^s.low|s.high) }
 
-func (s *stuck) ReadBytes(a registers.Address, into []byte)    { registers.ReadEach(s, a, into) }
-func (s *stuck) WriteBytes(a registers.Address, values []byte) { registers.WriteEach(s, a, values) }
+func (s *stuckPort) ReadBytes(a registers.Address, into []byte)    { registers.ReadEach(s, a, into) }
+func (s *stuckPort) WriteBytes(a registers.Address, values []byte) { registers.WriteEach(s, a, values) }

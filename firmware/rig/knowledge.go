@@ -5,7 +5,7 @@ import (
 	"github.com/nmsim/nmsim/knowledgefile"
 )
 
-// prepare brings the chip to where it stands at clock 0.
+// prepare applies the power-on faults and the initial knowledge, which count as no clocks.
 func (r *Rig) prepare() error {
 	defer r.Chip.ZeroCounts()
 	r.Config.Faults.powerOn(r.Chip)
@@ -15,7 +15,7 @@ func (r *Rig) prepare() error {
 	return r.Load(r.Config.Knowledge)
 }
 
-// Load replaces the neurons, through our driver's commands. They take their clocks, and are not checked.
+// Load replaces the neurons, using the reference driver. Its commands take clocks, but the checker skips them.
 func (r *Rig) Load(k *knowledgefile.Knowledge) error {
 	if err := k.CheckChain(r.Chip.Part(), r.Chip.Chips()); err != nil {
 		return err
@@ -29,7 +29,7 @@ func (r *Rig) Load(k *knowledgefile.Knowledge) error {
 	if err != nil {
 		return err
 	}
-	// Only the description is kept, so that the caller can let the records go.
+	// Only the description is kept, so that the records can be garbage collected.
 	r.Config.Knowledge = &knowledgefile.Knowledge{Description: k.Description}
 	for _, context := range k.Contexts {
 		r.Chip.SetLearnedLength(context.NCR, context.Length)

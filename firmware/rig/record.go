@@ -5,8 +5,8 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// A recorder writes the chip's commands as a script. A script has no link, so
-// time that another module, such as the co-processor, could notice is written as idle clocks.
+// A recorder writes the chip's commands as a script. A script has no serial link, so the link's time is
+// written as idle clocks wherever another module, such as the co-processor, could notice it.
 type recorder struct {
 	*script.Recorder
 	rig *Rig

@@ -1,4 +1,4 @@
-// Package rig puts a simulator together from a configuration: the chip, its
+// Package rig assembles a simulator from a configuration: the chip, its
 // co-processor, the interfaces, the checker, faults and a recorder. Every front
 // end starts here.
 package rig
@@ -20,7 +20,7 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// A Rig is one chip with everything round it. It is not safe for concurrent use.
+// A Rig is a chain of chips with its board and checker. It is not safe for concurrent use.
 type Rig struct {
 	// Config has its defaults filled in.
 	Config      Config
@@ -29,16 +29,16 @@ type Rig struct {
 	Checker     *checker.Checker
 	Clock       *bus.Clock
 
-	// Port reaches the chip and the co-processor by the configured interface, and
-	// Timeline idles and resets by it.
+	// Port reaches the chip and the co-processor through the interface in Config.Via.
+	// Timeline idles and resets the chip through the same interface.
 	Port     registers.Port
 	Timeline registers.Timeline
 
-	// The chip's side of each interface, for a host of the caller's own.
+	// These are the chip's side of each interface, for a caller that acts as the host.
 	Pins *parallel.Chip
 	SPI  *spi.Port
 	I2C  *i2c.Bus
-	// Master drives the pins, if they are the interface.
+	// Master drives the pins. It is nil unless Config.Via is [Pins].
 	Master *parallel.Master
 
 	inspector registers.Inspector
@@ -50,7 +50,7 @@ func New(config Config) (*Rig, error) {
 	if err := config.complete(); err != nil {
 		return nil, err
 	}
-	chips, err := config.Faults.working(config.Chips)
+	chips, err := config.Faults.workingChips(config.Chips)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func (r *Rig) wire() {
 // Frames counts the SPI frames and I2C messages so far.
 func (r *Rig) Frames() uint64 { return r.SPI.Frames() + r.I2C.Frames() }
 
-// Place says where the input stands.
+// Place returns the current position in the input.
 func (r *Rig) Place() registers.Place {
 	if r.Config.Place != nil {
 		return r.Config.Place()
@@ -123,18 +123,18 @@ func (r *Rig) Place() registers.Place {
 	return registers.Place{Frame: r.Frames()}
 }
 
-// Target offers the rig to a script.
+// Target returns the rig as the target of a script.
 func (r *Rig) Target() script.Target {
 	return script.Target{Port: r.Port, Timeline: r.Timeline, Inspector: r.inspector, Part: r.Chip.Part(), Chips: r.Chip.Chips(), Checker: r.Checker}
 }
 
-// Run runs script statements on the rig as it stands. The error tells of each expectation that failed.
+// Run runs script statements on the rig in its current state. The error lists every expectation that failed.
 func (r *Rig) Run(statements string) error {
 	result, err := script.Run(r.Target(), "script", strings.NewReader(statements))
 	return errors.Join(result.Err(), err)
 }
 
-// Attach has a capture checked against the rig's chip, and reported to its checker.
+// Attach sets up check to compare a capture with the rig's chip, and to report to the rig's checker.
 func (r *Rig) Attach(check *capture.Check) {
 	check.Model, check.Clock, check.Report = r.Chip, r.Clock, r.Checker.Report
 	check.OnTrack = func(known bool) {
@@ -146,8 +146,8 @@ func (r *Rig) Attach(check *capture.Check) {
 	}
 }
 
-// Finish ends what is under way, and settles the findings that awaited a further
-// command. A run in which nothing reached the chip gets the error nothing-checked.
+// Finish completes any transfer in progress, and reports the findings that were waiting for the next
+// command. If nothing reached the chip, it reports the error nothing-checked.
 func (r *Rig) Finish() {
 	r.SPI.Finish()
 	if r.Master != nil {
@@ -157,7 +157,7 @@ func (r *Rig) Finish() {
 	if r.recorder != nil {
 		r.recorder.Flush()
 	}
-	// A driver that is tried on a missing board can reach nothing, and a scan of the bus sends no command.
+	// Two valid tests send no command: a driver run against a missing board, and a scan of the I2C bus.
 	if r.Config.Faults.NoBoard && r.Frames() > 0 || r.I2C.Acknowledged() {
 		r.Checker.MarkChecked()
 	}
@@ -166,7 +166,7 @@ func (r *Rig) Finish() {
 	}
 }
 
-// FinishProgram is Finish after a program, which also answers for how it leaves the chip.
+// FinishProgram calls [Rig.Finish], and also checks the state in which a program left the chip.
 func (r *Rig) FinishProgram() {
 	r.Finish()
 	r.Checker.FinishProgram()

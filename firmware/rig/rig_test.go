@@ -133,7 +133,8 @@ func TestFaults(t *testing.T) {
 		}
 	}
 	absent := withFault(t, rig.Config{Via: rig.I2C}, "no-board", 1)
-	if absent.Port.Read(registers.MINIF); registers.Err(absent.Port) == nil {
+	absent.Port.Read(registers.MINIF)
+	if registers.Err(absent.Port) == nil {
 		t.Error("an absent board acknowledged on I2C")
 	}
 	if r := withFault(t, rig.Config{Board: bus.NeuroStamp}, "broken-chain=3", 1); r.Chip.Size() != 3*576 || r.Chip.Frequency() != 18*registers.MHz {

@@ -4,6 +4,7 @@
 package script
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/nmsim/nmsim/registers"
@@ -11,12 +12,12 @@ import (
 
 // Limits on a script.
 const (
-	MaxLine    = 1 << 20 // bytes
-	MaxNesting = 64      // repeats inside one another
-	MaxCount   = 1<<32 - 1
+	MaxLine    = 1 << 20   // bytes
+	MaxNesting = 64        // repeats inside one another
+	MaxCount   = 1<<32 - 1 // of a repeat, or of clocks
 )
 
-// An Error is a fault in a script's text, which stops it.
+// An Error is a problem at one place in a script.
 type Error struct {
 	Place registers.Place
 	Err   error
@@ -24,5 +25,13 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("%v: %v", e.Place, e.Err) }
 
-// Unwrap gives the cause.
+// Unwrap returns the cause.
 func (e *Error) Unwrap() error { return e.Err }
+
+// withPlace adds a place to an error, unless it is nil or has one.
+func withPlace(err error, place registers.Place) error {
+	if _, placed := errors.AsType[*Error](err); placed || err == nil {
+		return err
+	}
+	return &Error{place, err}
+}

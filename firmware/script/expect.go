@@ -9,9 +9,9 @@ import (
 
 // A verdict gathers the mismatches of the running statement.
 type verdict struct {
-	message     string // about the first
+	message     string // describes the first mismatch
 	corrections []correction
-	limitBroken bool // so no change of expected values would mend it
+	limitBroken bool // no change of an expected value would fix it
 }
 
 func (r *Runner) read(s *statement) {
@@ -24,11 +24,12 @@ func (r *Runner) read(s *statement) {
 	}
 	position := uint64(0)
 	for _, v := range s.values {
-		var seen ValueList
+		var seen valueList
 		wrong := false
 		for ; v.count > 0 && !r.Interrupt.Load(); v.count, v.first = v.count-1, v.first+v.step {
 			got := port.Read(s.address) & s.mask
-			if position++; v.any {
+			position++
+			if v.any {
 				continue
 			}
 			if want := v.first & s.mask; got != want && !wrong {
@@ -53,7 +54,7 @@ func (r *Runner) misread(s *statement, position uint64, want, got uint16) {
 	if s.mask != 0xFFFF {
 		mask = fmt.Sprintf(" under mask 0x%X", s.mask)
 	}
-	r.say(s, "%sexpected %s, got %s%s", which, describe(s.address, want), describe(s.address, got), mask)
+	r.noteMismatch(s, "%sexpected %s, got %s%s", which, describe(s.address, want), describe(s.address, got), mask)
 }
 
 func describe(a registers.Address, value uint16) string {
@@ -95,28 +96,28 @@ func (r *Runner) check(s *statement, c claim, label string, got uint16) {
 		spell := spellLike(s.text[c.from:c.to], registers.AIF)
 		r.differs(s, c.extent, uint64(got), "expected %s%s, got %s", label, spell(uint16(c.value)), spell(got))
 	default:
-		r.say(s, "expected %s%s, got %s", label, words[c.value], words[got])
+		r.noteMismatch(s, "expected %s%s, got %s", label, words[c.value], words[got])
 		r.verdict.corrections = append(r.verdict.corrections, correction{c.extent, words[got]})
 	}
 }
 
-// differs notes a mismatch that writing got at that place would mend.
+// differs records a mismatch that an update can fix, by writing got at that place in the line.
 func (r *Runner) differs(s *statement, at extent, got uint64, format string, args ...any) {
 	if got > MaxCount {
 		r.fails(s, format, args...)
 		return
 	}
-	r.say(s, format, args...)
+	r.noteMismatch(s, format, args...)
 	r.verdict.corrections = append(r.verdict.corrections, correction{at, fmt.Sprintf(radixOf(s.text[at.from:at.to]), got)})
 }
 
-// fails notes that a limit was not kept. Limits are the author's to change.
+// fails records that a limit was exceeded. An update never changes a limit.
 func (r *Runner) fails(s *statement, format string, args ...any) {
-	r.say(s, format, args...)
+	r.noteMismatch(s, format, args...)
 	r.verdict.limitBroken = true
 }
 
-func (r *Runner) say(s *statement, format string, args ...any) {
+func (r *Runner) noteMismatch(s *statement, format string, args ...any) {
 	if r.verdict.message == "" {
 		r.verdict.message = s.subject() + ": " + fmt.Sprintf(format, args...)
 	}
@@ -138,7 +139,7 @@ func (s *statement) subject() string {
 	return "vector"
 }
 
-// conclude reports the statement's first mismatch, or has the edits take it.
+// conclude reports the statement's first mismatch, or passes its corrections to Edits.
 func (r *Runner) conclude(s *statement) {
 	if r.verdict.message == "" && r.Edits == nil {
 		return

@@ -14,7 +14,7 @@ import (
 	"github.com/nmsim/nmsim/registers/phrase"
 )
 
-// verbs are indexed by verb. The three expectations share one.
+// verbs is indexed by verb. The three kinds of expectation share the word "expect".
 var (
 	verbs        = []string{"", "chip", "write", "read", "vector", "poll", "idle", "reset", "repeat", "end", "mark", "expect", "allow"}
 	expectations = []string{"clocks", "status", "neuron"}
@@ -339,7 +339,8 @@ func (p *parser) nextValues(what string, limit uint64, wildcard bool) (v values,
 		}
 		v.count = uint32(count)
 	}
-	if v.any = wildcard && is(value, "_"); v.any {
+	v.any = wildcard && is(value, "_")
+	if v.any {
 		return v, true, nil
 	}
 	first, err := number(from, what, limit)
@@ -347,7 +348,8 @@ func (p *parser) nextValues(what string, limit uint64, wildcard bool) (v values,
 	if ranged && err == nil {
 		var last uint64
 		last, err = number(to, what, limit)
-		if v.count, v.step = uint32(max(first, last)-min(first, last))+1, 1; last < first {
+		v.count, v.step = uint32(max(first, last)-min(first, last))+1, 1
+		if last < first {
 			v.step = -v.step
 		}
 	}

@@ -8,15 +8,15 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// A Recorder writes commands as a script that replays them, and expects each
-// value that was read. The writer keeps its own errors, as a bufio.Writer does.
+// A Recorder writes commands as a script that replays them, and expects each value that was read. It
+// ignores write errors, so give it a writer that remembers them, such as a bufio.Writer.
 type Recorder struct {
 	w io.Writer
 
 	// The line that is being gathered.
 	op      registers.Op
 	address registers.Address
-	values  ValueList
+	values  valueList
 	last    uint16
 	count   int
 	wide    bool // it holds a value that a vector cannot
@@ -51,7 +51,8 @@ func (r *Recorder) Command(op registers.Op, a registers.Address, value uint16) {
 	}
 	r.op, r.address, r.last, r.wide = op, a, value, r.wide || value > 0xFF
 	r.values.Add(value, func(v uint16) string { return bus.Format(a, v) })
-	if r.count++; a == registers.LCOMP {
+	r.count++
+	if a == registers.LCOMP {
 		r.Flush()
 	}
 }
@@ -63,7 +64,7 @@ func (r *Recorder) Idle(clocks uint64) {
 	}
 }
 
-// Line writes a line of the caller's own.
+// Line writes one line of text to the script as it is.
 func (r *Recorder) Line(text string) {
 	r.Flush()
 	fmt.Fprintln(r.w, text)
@@ -82,5 +83,5 @@ func (r *Recorder) Flush() {
 	default:
 		fmt.Fprintf(r.w, "write %s %v\n", name, &r.values)
 	}
-	r.values, r.count, r.wide, r.op = ValueList{text: r.values.text[:0]}, 0, false, 0
+	r.values, r.count, r.wide, r.op = valueList{text: r.values.text[:0]}, 0, false, 0
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/nmsim/nmsim/knowledgefile/textfile"
 )
 
-// A longer body is kept as text in a temporary file, and read again each time round.
+// A repeat with a longer body is kept in a temporary file, which is parsed again on each iteration.
 const maxBodyInMemory = 256 << 10
 
 var (
@@ -55,7 +55,8 @@ func (l *level) take(r *Runner, s *statement) error {
 		l.open = append(l.open, s.clone())
 	case end:
 		inner := *l.innermost()
-		if l.open = l.open[:depth-1]; inner.count > 0 && len(inner.body) > 0 {
+		l.open = l.open[:depth-1]
+		if inner.count > 0 && len(inner.body) > 0 {
 			l.keep(&inner)
 		}
 	default:
@@ -100,10 +101,7 @@ func (l *level) close(r *Runner) error {
 	if err == nil {
 		err = r.loop(outer.count, false, func() error { return l.replay(r, outer.line) })
 	}
-	if _, placed := errors.AsType[*Error](err); err != nil && !placed {
-		return &Error{r.place(outer), err}
-	}
-	return err
+	return withPlace(err, r.place(outer))
 }
 
 func (l *level) replay(r *Runner, number int) error {

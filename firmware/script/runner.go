@@ -12,16 +12,16 @@ import (
 
 // A Runner runs one script. Set its fields, then call Run, or Enter for each line.
 type Runner struct {
-	// File names the script in places.
+	// File is the script's name in messages.
 	File string
 	// Open supplies the target before the first command. Without a chip
 	// statement, part and chips are zero.
 	Open func(part registers.Part, chips int) (Target, error)
-	// OnRead is told of each read that has no expected value.
+	// OnRead is called for each read that has no expected value.
 	OnRead func(a registers.Address, value uint16)
-	// OnFailure is told of each failed expectation; Place gives its line.
+	// OnFailure is called for each failed expectation. [Runner.Place] returns its line.
 	OnFailure func(message string)
-	// Edits, if set, collects corrections in place of the failures that have one.
+	// Edits, if set, collects a correction for each failure that can be corrected. OnFailure then gets only the rest.
 	Edits *Edits
 	// Interrupt, once set, stops a long statement with ErrInterrupted.
 	Interrupt atomic.Bool
@@ -45,21 +45,14 @@ var ErrInterrupted = errors.New("interrupted")
 // Run runs a whole script. Failed expectations are not errors.
 func (r *Runner) Run(text io.Reader) error {
 	defer r.top.discard()
-	err := EachLine(text, r.Enter)
-	if _, placed := errors.AsType[*Error](err); err != nil && !placed {
-		return &Error{registers.Place{File: r.File, Line: r.lines + 1}, err}
-	}
-	if err != nil {
-		return err
+	if err := EachLine(text, r.Enter); err != nil {
+		return withPlace(err, registers.Place{File: r.File, Line: r.lines + 1})
 	}
 	if r.Depth() > 0 {
 		return &Error{r.place(r.top.innermost()), errors.New("this repeat has no end")}
 	}
 	r.current = nil
-	if err := r.Start(); err != nil {
-		return &Error{r.Place(), err}
-	}
-	return nil
+	return withPlace(r.Start(), r.Place())
 }
 
 // Enter runs the next line, or keeps it until the repeat that it is in ends. A
@@ -76,13 +69,13 @@ func (r *Runner) Enter(line []byte) error {
 	return err
 }
 
-// Lines counts the lines that were taken into the script.
+// Lines counts the lines that were accepted so far.
 func (r *Runner) Lines() int { return r.lines }
 
 // Timed reports whether the script has expected a number of clocks.
 func (r *Runner) Timed() bool { return r.timed }
 
-// Depth is the number of repeats that await their end.
+// Depth is the number of repeats that are still open.
 func (r *Runner) Depth() int { return len(r.top.open) }
 
 // Place is the statement that is running, or ran last.
@@ -121,7 +114,7 @@ func (r *Runner) clock() uint64 {
 	return r.target.Timeline.Clock()
 }
 
-// Unchecked counts the expectations so far that the target cannot see.
+// Unchecked counts the expectations that were skipped because the target cannot check them.
 func (r *Runner) Unchecked() uint64 { return r.unchecked }
 
 // canCheck counts an expectation as unchecked if the target lacks what it needs.
@@ -158,10 +151,7 @@ func (r *Runner) parse(number int, line []byte) error {
 func (r *Runner) run(s *statement) error {
 	r.current = s
 	if err := r.execute(s); err != nil {
-		if _, placed := errors.AsType[*Error](err); placed {
-			return err
-		}
-		return &Error{r.place(s), err}
+		return withPlace(err, r.place(s))
 	}
 	return nil
 }

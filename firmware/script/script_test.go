@@ -44,7 +44,8 @@ func runWith(text io.Reader, prepare func(*script.Runner, *rig.Config)) (o outco
 		o.failures = append(o.failures, fmt.Sprintf("%d: %s", runner.Place().Line, message))
 	}
 	prepare(runner, &config)
-	if o.err = runner.Run(text); r != nil {
+	o.err = runner.Run(text)
+	if r != nil {
 		o.clocks = r.Chip.Clock()
 	}
 	return o
@@ -299,7 +300,8 @@ func FuzzScript(f *testing.F) {
 		o := runWith(strings.NewReader(text), func(r *script.Runner, c *rig.Config) {
 			r.Edits = edits
 			c.Observers = append(c.Observers, func(*registers.Event) {
-				if events++; events > 2000 {
+				events++
+				if events > 2000 {
 					r.Interrupt.Store(true)
 				}
 			})

@@ -9,35 +9,36 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// A ValueList writes values as a script does, with runs as V*N.
-type ValueList struct {
+// A valueList writes values as a script does, with runs as V*N.
+type valueList struct {
 	text  []byte
 	value uint16
 	run   uint64
 }
 
 // Add appends a value, as spell writes it.
-func (l *ValueList) Add(value uint16, spell func(uint16) string) {
+func (l *valueList) Add(value uint16, spell func(uint16) string) {
 	if l.run > 0 && l.run < MaxCount && value == l.value {
 		l.run++
 		return
 	}
-	if l.text = l.withRun(); l.run > 0 {
+	l.text = l.withRun()
+	if l.run > 0 {
 		l.text = append(l.text, ' ')
 	}
 	l.text, l.value, l.run = append(l.text, spell(value)...), value, 1
 }
 
-func (l *ValueList) withRun() []byte {
+func (l *valueList) withRun() []byte {
 	if l.run < 2 {
 		return l.text
 	}
 	return strconv.AppendUint(append(l.text, '*'), l.run, 10)
 }
 
-func (l *ValueList) String() string { return string(l.withRun()) }
+func (l *valueList) String() string { return string(l.withRun()) }
 
-// radixOf gives the format that a word's number is written in.
+// radixOf returns the format that a word's number is written in.
 func radixOf(word []byte) string {
 	switch {
 	case bytes.HasPrefix(word, []byte("0x")), bytes.HasPrefix(word, []byte("0X")):
@@ -48,7 +49,7 @@ func radixOf(word []byte) string {
 	return "%d"
 }
 
-// spellLike writes values as the author wrote word. 0xFFFF says nothing of the author's taste.
+// spellLike formats values in the radix of word. 0xFFFF is hexadecimal by convention, so it does not set the radix.
 func spellLike(word []byte, a registers.Address) func(uint16) string {
 	format := radixOf(word)
 	if format == "%d" || is(word, "0xFFFF") {

@@ -98,7 +98,7 @@ func bit(set bool) uint16 {
 	return 0
 }
 
-// Words lists the language's own words, apart from registers: the first ones of statements, and the rest.
+// Words lists the language's keywords: those that begin a statement, and the others. It leaves out register names.
 func Words() (statements, others []string) {
 	others = slices.Concat(expectations, statusField.words, neuronFields[0].words, []string{"mask", "in", "within"})
 	for _, f := range neuronFields {

@@ -9,8 +9,8 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// A Target is what a script runs on. Only Port is needed, so it may be a real board.
-// An expectation that needs a missing part is counted as unchecked.
+// A Target is what a script runs on. Only Port is required, so it may be a real board. An expectation
+// that needs a missing Timeline or Inspector is counted as unchecked.
 type Target struct {
 	Port registers.Port
 	// Timeline counts clocks. Without one, idle does nothing, reset is an error, and a poll counts each read as one clock.
@@ -30,11 +30,11 @@ type Checker interface {
 	MarkChecked()
 }
 
-// A Result is what came of a script.
+// A Result is the outcome of a script.
 type Result struct {
 	// Failures are the expectations that did not hold.
 	Failures []*Error
-	// Unchecked counts those that the target cannot see, such as the clocks on a real board.
+	// Unchecked counts the expectations that the target cannot check, such as clocks on a real board.
 	Unchecked uint64
 }
 
@@ -47,8 +47,9 @@ func (r Result) Err() error {
 	return errors.Join(errs...)
 }
 
-// Run runs a whole script on a target, under a name for its messages. The error is one
-// of the text or of the link. A [Runner] also gives the reads, and lets the script choose the chip.
+// Run runs a whole script on a target; name is used in messages. It returns an error for a mistake in
+// the text or a failed link. Use a [Runner] to see the values read, or to let the script choose the
+// chip.
 func Run(target Target, name string, text io.Reader) (result Result, err error) {
 	r := &Runner{File: name}
 	r.Open = func(part registers.Part, chips int) (Target, error) {
@@ -64,6 +65,6 @@ func Run(target Target, name string, text io.Reader) (result Result, err error) 
 		result.Failures = append(result.Failures, &Error{r.Place(), errors.New(message)})
 	}
 	err = r.Run(text)
-	result.Unchecked = r.unchecked
+	result.Unchecked = r.Unchecked()
 	return result, err
 }

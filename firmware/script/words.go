@@ -43,7 +43,7 @@ var classes = func() (c [256]class) {
 	return c
 }()
 
-// classAt gives the class of the character at i, and its size.
+// classAt returns the class of the character at i, and its size.
 func (w *words) classAt(i int) (class, int) {
 	c := classes[w.line[i]]
 	switch {
@@ -141,9 +141,8 @@ func shorten(text []byte, limit int) string {
 	return string(bytes.ToValidUTF8(text[:limit], nil)) + "..."
 }
 
-// plainBytes takes numbers such as 7, 255 or 0x1F for as long as it finds them, and
-// stops before anything else. Most of a large script is these, and their
-// lengths are too random for a branch a digit.
+// plainBytes parses numbers such as 7, 255 or 0x1F, and stops before anything else. They are most of a
+// large script. It reads four bytes at once, because a branch on each digit would be mispredicted.
 func (w *words) plainBytes(into []byte) []byte {
 	line, at := w.line, w.at
 	for at < len(line) && len(into) < cap(into) {

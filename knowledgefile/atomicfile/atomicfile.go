@@ -14,7 +14,7 @@ import (
 	replace "github.com/natefinch/atomic"
 )
 
-// A File collects what is written beside its target, until Commit.
+// A File writes to a temporary file in its target's directory. Commit renames it to the target.
 type File struct {
 	*bufio.Writer
 	file   *os.File
@@ -24,8 +24,8 @@ type File struct {
 	ended  atomic.Bool
 }
 
-// Create begins a file. One that it replaces keeps its permissions, and a link
-// stays a link. A device, a pipe, or what standard output or error goes to, is simply written.
+// Create starts a new file at path. A replaced file keeps its permissions, and a symbolic link stays a
+// link. A device, a pipe, or the destination of standard output or error is written in place.
 func Create(path string) (*File, error) {
 	f := &File{path: path, target: path, unlock: func() {}}
 	old, err := os.Stat(path)
@@ -67,7 +67,7 @@ func (f *File) close() error {
 	return f.file.Close()
 }
 
-// Err gives the error of any write so far, so that long work can stop early.
+// Err returns the first write error so far, so that long work can stop early.
 func (f *File) Err() error {
 	if _, err := f.Write(nil); err != nil {
 		return f.explain(err)
@@ -75,7 +75,7 @@ func (f *File) Err() error {
 	return nil
 }
 
-// createNew follows links that lead to no file yet, so that it is written through them.
+// createNew follows dangling symbolic links, so that the file is created where they point.
 func (f *File) createNew() error {
 	for {
 		// The directory's own links are resolved first, as a link's text may lead out of it with "..".
@@ -109,7 +109,7 @@ func (f *File) createOver(old fs.FileInfo) (err error) {
 	return f.file.Chmod(old.Mode().Perm())
 }
 
-// Commit puts the file in place. If it fails, or any write did, the old file stands.
+// Commit puts the file in place. If it fails, or any write did, the old file is left unchanged.
 func (f *File) Commit() error {
 	err := f.Flush()
 	if err == nil && f.target != "" {
@@ -167,7 +167,7 @@ func (f *File) SameTarget(other *File) bool {
 	return err == nil && otherErr == nil && os.SameFile(directory, otherDirectory)
 }
 
-// Fill has write produce the file's contents, and commits them if it succeeds.
+// Fill calls write to produce the file's contents, and commits them if it succeeds.
 func (f *File) Fill(write func(io.Writer) error) error {
 	defer f.Discard()
 	if err := write(f); err != nil {

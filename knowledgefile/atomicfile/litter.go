@@ -2,9 +2,11 @@ package atomicfile
 
 import (
 	"crypto/rand"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 )
 
 // A temporary file is locked for as long as its writer lives, so one that is not
@@ -19,9 +21,9 @@ func (f *File) createBeside() (err error) {
 		if f.file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
 			return err
 		}
-		// Another process's sweep may have found the file before it was locked.
-		var swept bool
-		if f.unlock, swept = lock(name); !swept {
+		unlock, swept := lock(name)
+		f.unlock = unlock
+		if !swept {
 			return nil
 		}
 		_ = f.file.Close()
@@ -33,7 +35,35 @@ func sweep(directory string) {
 	entries, _ := os.ReadDir(directory)
 	for _, entry := range entries {
 		if entry.Type().IsRegular() && temporaryName.MatchString(entry.Name()) {
-			removeUnlocked(filepath.Join(directory, entry.Name()))
+			path := filepath.Join(directory, entry.Name())
+			removeUnlocked(path, path)
+		}
+	}
+}
+
+// MkdirTemp creates a temporary directory whose name starts with prefix. It first
+// removes the directories with that prefix that killed processes have left.
+func MkdirTemp(prefix string) (path string, remove func(), err error) {
+	const lockName = "in-use"
+	entries, _ := os.ReadDir(os.TempDir())
+	for _, entry := range entries {
+		if entry.IsDir() && strings.HasPrefix(entry.Name(), prefix) {
+			old := filepath.Join(os.TempDir(), entry.Name())
+			removeUnlocked(old, filepath.Join(old, lockName))
+		}
+	}
+	for {
+		if path, err = os.MkdirTemp("", prefix); err != nil {
+			return "", nil, err
+		}
+		if err := os.WriteFile(filepath.Join(path, lockName), nil, 0o600); err != nil {
+			return "", nil, errors.Join(err, os.RemoveAll(path))
+		}
+		if unlock, swept := lock(filepath.Join(path, lockName)); !swept {
+			return path, func() {
+				_ = os.RemoveAll(path)
+				unlock()
+			}, nil
 		}
 	}
 }

@@ -4,7 +4,7 @@ package atomicfile
 
 import "os"
 
-// Windows refuses to remove a file that is open, which is lock enough.
+// Windows refuses to remove a file that is open, so no lock is needed.
 func lock(string) (unlock func(), swept bool) { return func() {}, false }
 
-func removeUnlocked(path string) { _ = os.Remove(path) }
+func removeUnlocked(path, _ string) { _ = os.Remove(path) }

@@ -10,7 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// lock keeps sweeps off a file until unlock. Where the file system has no locks, no sweep can take one either.
+// lock protects a file from sweeps until unlock is called, and reports whether another process's sweep
+// removed it first. On a file system without locks, a sweep cannot take one either.
 func lock(path string) (unlock func(), swept bool) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -25,13 +26,14 @@ func lock(path string) (unlock func(), swept bool) {
 	return unlock, false
 }
 
-func removeUnlocked(path string) {
-	file, err := os.Open(path)
+// removeUnlocked removes path, unless a process has locked lockPath.
+func removeUnlocked(path, lockPath string) {
+	file, err := os.OpenFile(lockPath, os.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0)
 	if err != nil {
 		return
 	}
 	defer file.Close() //nolint:errcheck // only locked
 	if unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) == nil {
-		_ = os.Remove(path)
+		_ = os.RemoveAll(path)
 	}
 }

@@ -1,5 +1,5 @@
-// Package phrase has the wording that messages share: a name that is not known, with
-// a likely spelling, and a count with its noun.
+// Package phrase builds the phrases that many messages share: an unknown name with a suggested spelling,
+// and a count with its noun.
 package phrase
 
 import (
@@ -14,7 +14,8 @@ import (
 func Choose[T any](kind, name string, choices []T, nameOf func(T) string) (T, error) {
 	names := make([]string, len(choices))
 	for i, choice := range choices {
-		if names[i] = nameOf(choice); strings.EqualFold(names[i], name) {
+		names[i] = nameOf(choice)
+		if strings.EqualFold(names[i], name) {
 			return choice, nil
 		}
 	}

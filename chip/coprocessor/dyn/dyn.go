@@ -79,19 +79,16 @@ func (f Flags) String() string {
 			words = append(words, word)
 		}
 	}
-	if words == nil {
-		return "idle"
-	}
-	return strings.Join(words, ", ")
+	return cmp.Or(strings.Join(words, ", "), "idle")
 }
 
-// Format writes a register's value as people write it.
+// Format is [registers.Format] for the co-processor's registers.
 func Format(a registers.Address, value uint16) string {
 	like := map[registers.Address]registers.Address{CAT: registers.CAT, STATUS: registers.NSR}
 	return registers.Format(cmp.Or(like[a], a), value)
 }
 
-// Decode says what a value means, or nothing where the number says it all.
+// Decode is [registers.Decode] for the co-processor's registers.
 func Decode(op registers.Op, a registers.Address, value uint16) string {
 	switch {
 	case a == CAT:
@@ -105,69 +102,44 @@ func Decode(op registers.Op, a registers.Address, value uint16) string {
 // All lists the registers. It must not be changed.
 func All() registers.Table { return table }
 
-const readWrite = registers.Read | registers.Write
+// output describes a read-only register. The chip's mode does not affect the co-processor.
+func output(name string, a registers.Address, afterReset, summary string, fields ...registers.Field) registers.Register {
+	return registers.Register{Name: name, Address: a, Normal: registers.Read, SR: registers.Read, AfterReset: afterReset, Summary: summary, Fields: fields}
+}
+
+// setting describes a register that can also be written.
+func setting(name string, a registers.Address, afterReset, summary string, fields ...registers.Field) registers.Register {
+	r := output(name, a, afterReset, summary, fields...)
+	r.Normal, r.SR, r.KeepsLastWrite = registers.Read|registers.Write, registers.Read|registers.Write, true
+	return r
+}
 
 var table = registers.Table{
 	{
 		Name: "DYN.START", Address: START, Normal: registers.Write, SR: registers.Write,
 		Summary: "Begins a run from the last complete vector, on the committed neurons in context; abandons one under way",
 	},
-	{
-		Name: "DYN.STATUS", Address: STATUS, Normal: registers.Read, SR: registers.Read, AfterReset: "0",
-		Summary: "The state of the last run",
-		Fields: []registers.Field{
-			{Bits: "0", Meaning: "busy"},
-			{Bits: "1", Meaning: "done: the run has ended, in any way"},
-			{Bits: "2", Meaning: "timed out"},
-			{Bits: "3", Meaning: "unsure: it began on a border, stopped far from every prototype, or found one that two categories share"},
-			{Bits: "4", Meaning: "nothing to run on: no vector, no neuron in context, or bit 5 or 6"},
-			{Bits: "5", Meaning: "a setting is out of range"},
-			{Bits: "6", Meaning: "over 16,384 neurons are in context"},
-		},
-	},
-	{
-		Name: "DYN.NID", Address: NID, Normal: registers.Read, SR: registers.Read, AfterReset: "0",
-		Summary: "The low 16 bits of the winner's identifier; 0 with none, or while busy",
-	},
-	{
-		Name: "DYN.CAT", Address: CAT, Normal: registers.Read, SR: registers.Read, AfterReset: "0xFFFF",
-		Summary: "The winner's CAT word; 0xFFFF with none, or while busy",
-	},
-	{
-		Name: "DYN.OUT", Address: OUT, Normal: registers.Read, SR: registers.Read, AfterReset: "0xFFFF",
-		Summary: "The final state, one byte a read; 0xFFFF past its end, or while busy",
-	},
-	{
-		Name: "DYN.CLOCKS", Address: CLOCKS, Normal: registers.Read, SR: registers.Read, AfterReset: "0",
-		Summary: "The last run's length in clocks, or its length so far; saturates at 0xFFFF",
-	},
-	{
-		Name: "DYN.WIDTH", Address: WIDTH, Normal: readWrite, SR: readWrite, KeepsLastWrite: true, AfterReset: "8",
-		Summary: "The RBFs' width g, in 1024ths of g_sup; at least 1",
-	},
-	{
-		Name: "DYN.LOGK", Address: LOGK, Normal: readWrite, SR: readWrite, KeepsLastWrite: true, AfterReset: "6",
-		Summary: "With gain control off, the gain K is 10 to this power, per second; at most 100",
-	},
-	{
-		Name: "DYN.TAU", Address: TAU, Normal: readWrite, SR: readWrite, KeepsLastWrite: true, AfterReset: "8",
-		Summary: "With gain control on, the time constant in clocks; at least 1",
-	},
-	{
-		Name: "DYN.TIMEOUT", Address: TIMEOUT, Normal: readWrite, SR: readWrite, KeepsLastWrite: true, AfterReset: "0xFFFF",
-		Summary: "The clocks after which a run is cut off; 0 stands for 16,777,216",
-	},
-	{
-		Name: "DYN.MULT", Address: MULT, Normal: readWrite, SR: readWrite, KeepsLastWrite: true, AfterReset: "0",
-		Summary: "The multiplier: 0 for the closed-form MLP, 1 for the paper's Table 1, 2 for exact products",
-	},
-	{
-		Name: "DYN.MODE", Address: MODE, Normal: readWrite, SR: readWrite, KeepsLastWrite: true, AfterReset: "0",
-		Summary: "Switches off what the paper's network lacks",
-		Fields:  []registers.Field{{Bits: "0", Meaning: "gain control off: the paper's own clock"}, {Bits: "1", Meaning: "offset nulling off"}},
-	},
-	{
-		Name: "DYN.NIDHI", Address: NIDHI, Normal: registers.Read, SR: registers.Read, AfterReset: "0",
-		Summary: "Bits 23:16 of the winner's identifier",
-	},
+	output("DYN.STATUS", STATUS, "0", "The state of the last run",
+		registers.Field{Bits: "0", Meaning: "busy"},
+		registers.Field{Bits: "1", Meaning: "done: the run has ended, in any way"},
+		registers.Field{Bits: "2", Meaning: "timed out"},
+		registers.Field{Bits: "3", Meaning: "unsure: it began on a border, stopped far from every prototype, or found one that two categories share"},
+		registers.Field{Bits: "4", Meaning: "nothing to run on: no vector, no neuron in context, or bit 5 or 6"},
+		registers.Field{Bits: "5", Meaning: "a setting is out of range"},
+		registers.Field{Bits: "6", Meaning: "over 16,384 neurons are in context"},
+	),
+	output("DYN.NID", NID, "0", "The low 16 bits of the winner's identifier; 0 with none, or while busy"),
+	output("DYN.CAT", CAT, "0xFFFF", "The winner's CAT word; 0xFFFF with none, or while busy"),
+	output("DYN.OUT", OUT, "0xFFFF", "The final state, one byte a read; 0xFFFF past its end, or while busy"),
+	output("DYN.CLOCKS", CLOCKS, "0", "The last run's length in clocks, or its length so far; saturates at 0xFFFF"),
+	setting("DYN.WIDTH", WIDTH, "8", "The RBFs' width g, in 1024ths of g_sup; at least 1"),
+	setting("DYN.LOGK", LOGK, "6", "With gain control off, the gain K is 10 to this power, per second; at most 100"),
+	setting("DYN.TAU", TAU, "8", "With gain control on, the time constant in clocks; at least 1"),
+	setting("DYN.TIMEOUT", TIMEOUT, "0xFFFF", "The clocks after which a run is cut off; 0 stands for 16,777,216"),
+	setting("DYN.MULT", MULT, "0", "The multiplier: 0 for the closed-form MLP, 1 for the paper's Table 1, 2 for exact products"),
+	setting("DYN.MODE", MODE, "0", "Switches off what the paper's network lacks",
+		registers.Field{Bits: "0", Meaning: "gain control off: the paper's own clock"},
+		registers.Field{Bits: "1", Meaning: "offset nulling off"},
+	),
+	output("DYN.NIDHI", NIDHI, "0", "Bits 23:16 of the winner's identifier"),
 }

@@ -29,12 +29,12 @@ var core embed.FS
 
 // A Build turns a sketch into a program.
 type Build struct {
-	// Sketch is a .ino file, or a directory with one of its own name.
+	// Sketch is a .ino file, or a directory that holds one of the same name.
 	Sketch    string
 	Libraries []string
-	// Directory is an empty one to work in.
+	// Directory is an empty directory for the build's files.
 	Directory string
-	// Messages takes the compiler's.
+	// Messages receives the compiler's error messages.
 	Messages io.Writer
 
 	compiler, flags []string
@@ -91,8 +91,8 @@ func (b *Build) prepare(sketchDirectory string, libraries []library) error {
 
 func (b *Build) coreLibrary() string { return canonical(filepath.Join(b.Directory, "core.so")) }
 
-// compileCore takes it as one file, since the standard headers are most of the work. It
-// is a shared library, so that its calls reach the C library whatever the sketch has named its globals.
+// compileCore compiles the core as one file, since parsing the standard headers is most of the work. It
+// is a shared library, so that a sketch's globals cannot replace the C library functions that it calls.
 func (b *Build) compileCore(ctx context.Context) error {
 	var all strings.Builder
 	for _, path := range filesIn(filepath.Join(b.Directory, "core"), isSource) {
@@ -150,7 +150,8 @@ func canonical(path string) string {
 	return absolute
 }
 
-// wanted lists the sources of each library with a header that was included, and those beside the sketch that are named after one.
+// wanted lists the sources of each library whose header was included, and the sources in the sketch's
+// directory that are named after an included header.
 func (b *Build) wanted(libraries []library, sketchDirectory string) (sources []string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -44,7 +44,7 @@ var wireLosses = []string{
 	"requestFrom asked for more than 32 bytes, and got 32",
 }
 
-// events judges what a sketch did that never reached the board's links.
+// events checks the sketch's activity that never reached the board's links.
 type events struct {
 	rig          *rig.Rig
 	remarks      []string
@@ -76,7 +76,7 @@ func (e *events) remark(format string, args ...any) {
 	}
 }
 
-// takeStrayBytes accuses only what looks like a frame for the chip, since the bus may have other devices.
+// takeStrayBytes reports an error only for what looks like a frame for the chip, since the bus may have other devices.
 func (e *events) takeStrayBytes(pinIsLow bool, pin byte, allOnes bool, start []byte) {
 	board, report := e.rig.Config.Board, e.rig.SPI.Report
 	var where string

@@ -52,7 +52,8 @@ func libraryAt(directory string) (library, bool) {
 	return library{directory, sources}, filesIn(directory, isHeader) != nil
 }
 
-// findLibraries takes directories that are libraries, or that hold them. A library's own example finds it unasked.
+// findLibraries accepts directories that are libraries, or that hold them. If the sketch is one of a
+// library's examples, it adds that library too.
 func findLibraries(directories []string, sketchDirectory string) (libraries []library, err error) {
 	for _, directory := range directories {
 		entries, err := os.ReadDir(directory)

@@ -40,7 +40,8 @@ func declarations(preprocessed string, files []string) (all []*declaration) {
 			continue
 		}
 		here := next
-		if next.line++; line[0] == '#' || !slices.Contains(files, here.file) {
+		next.line++
+		if line[0] == '#' || !slices.Contains(files, here.file) {
 			continue
 		}
 		for i, at := range token.FindAllStringIndex(line, -1) {
@@ -74,7 +75,8 @@ func (d *declaration) take(text string, spaced bool, depth *int) (ended bool) {
 	case text == ";":
 		return true
 	default:
-		if d.head = append(d.head, text); spaced {
+		d.head = append(d.head, text)
+		if spaced {
 			d.text += " "
 		}
 		d.text += text
@@ -87,8 +89,8 @@ func (d *declaration) isFunction() bool {
 	return d.body && open > 0 && (assigned < 0 || assigned > open || slices.Contains(d.head, "operator"))
 }
 
-// function gives the name of one that can have a prototype. A member is
-// declared in its class, and a default argument may be given only once.
+// function returns the function's name, or "" if it cannot have a prototype: a member is declared in its
+// class, and a default argument may be given only once.
 func (d *declaration) function() string {
 	open := slices.Index(d.head, "(")
 	if !d.isFunction() || open < 2 || d.head[open-2] == "::" || d.head[open-2] == "~" || slices.Contains(d.head, "=") || slices.Contains(d.head, "operator") {
@@ -111,7 +113,7 @@ func (d *declaration) definesType(among []string) bool {
 	return slices.Contains(among, name)
 }
 
-// prototypes puts each function's before its first use, once the types that it names are there.
+// prototypes places each function's prototype before its first use, but after the types that it names.
 func prototypes(all []*declaration) map[place]string {
 	before := map[place]string{}
 	for i, d := range all {

@@ -7,11 +7,8 @@ import (
 	"errors"
 )
 
-// ErrUnsupported is nil where sketches run.
+// ErrUnsupported says why sketches cannot run on this system.
 var ErrUnsupported = errors.New("sketch needs Linux or macOS; on Windows, use WSL")
-
-// NewWorkDirectory fails on this system.
-func NewWorkDirectory() (path string, remove func(), err error) { return "", nil, ErrUnsupported }
 
 // Run fails on this system.
 func (s *Sketch) Run(context.Context) (Ending, error) { return Ending{}, ErrUnsupported }

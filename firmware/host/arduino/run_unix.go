@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// ErrUnsupported is nil where sketches run.
+// ErrUnsupported says why sketches cannot run on this system. It is nil on Linux and macOS.
 var ErrUnsupported error
 
 // Run runs the program with this process's standard streams, until it ends or ctx does.

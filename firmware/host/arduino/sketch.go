@@ -12,7 +12,7 @@ type Sketch struct {
 	Rig     *rig.Rig
 	// Card is the directory that stands for the SD card; empty for none.
 	Card string
-	// Loops is how often loop() runs once no more input can come.
+	// Loops is how many times loop() runs after input has ended.
 	Loops int
 	// Watchdog is the processor time that the sketch may spend with no traffic or output.
 	Watchdog time.Duration
@@ -22,6 +22,6 @@ type Sketch struct {
 type Ending struct {
 	Status int
 	Signal string // if one ended it
-	// Remarks tell what the sketch did that was not checked, and is no mistake.
+	// Remarks describe activity that was not checked, but is not a mistake.
 	Remarks []string
 }

@@ -9,15 +9,14 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/nmsim/nmsim/knowledgefile/textfile"
 )
 
 // A tab is one .ino file of a sketch.
 type tab struct{ path, text string }
 
-// readSketch gives the tabs, and the sources that go with them. The rest of a
-// directory only belongs to a sketch that it is named after.
+// readSketch returns the sketch's tabs and other sources. The other files in its directory belong to it
+// only if the directory has the sketch's name.
 func readSketch(path string) (tabs []tab, sources []string, err error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
@@ -56,8 +55,8 @@ func (b *Build) Sources() []string {
 	return paths
 }
 
-// MaxTab is the limit on one .ino file, in bytes.
-const MaxTab = 16 << 20
+// maxTab is the limit on one .ino file, in bytes.
+const maxTab = 16 << 20
 
 func readTab(path string) (string, error) {
 	file, err := os.Open(path)
@@ -65,14 +64,14 @@ func readTab(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close() //nolint:errcheck // only read
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), MaxTab+1))
+	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(file), maxTab+1))
 	switch {
 	case err != nil:
 		return "", err
 	case bytes.IndexByte(text, 0) >= 0:
 		return "", fmt.Errorf("%s is a binary file, or UTF-16 without a byte-order mark, and not a sketch", path)
-	case len(text) > MaxTab:
-		return "", fmt.Errorf("%s is larger than the limit of %d MiB", path, MaxTab>>20)
+	case len(text) > maxTab:
+		return "", fmt.Errorf("%s is larger than the limit of %d MiB", path, maxTab>>20)
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
 }

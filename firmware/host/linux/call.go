@@ -20,7 +20,7 @@ type call struct {
 	args      [6]uint64
 }
 
-// descriptor gives an argument that is a descriptor. The kernel ignores its upper half.
+// descriptor returns an argument that is a descriptor. The kernel ignores its upper half.
 func (c *call) descriptor(arg int) int { return int(int32(c.args[arg])) }
 
 func (c *call) read(address uint64, into []byte) error {
@@ -42,7 +42,7 @@ func (c *call) move(how func(int, []unix.Iovec, []unix.RemoteIovec, uint) (int, 
 	return err
 }
 
-// bytesOf gives the memory of structures that are laid out as the kernel's.
+// bytesOf returns the memory of structures that are laid out as the kernel's.
 func bytesOf[T any](values ...T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(*new(T))))
 }

@@ -33,7 +33,7 @@ func (s *supervisor) openDevice(c *call, n node, flags int) (int, error) {
 	return fd, err
 }
 
-// install gives the caller a descriptor on an open device.
+// install returns the caller a descriptor on an open device.
 func (s *supervisor) install(c *call, file *openFile, number, flags int) (int, error) {
 	theirs, err := s.newSocket(file, flags)
 	if err != nil {
@@ -98,7 +98,7 @@ func fcntl(s *supervisor, c *call, file *openFile) (int, error) {
 	return 0, errNotOurs
 }
 
-// statusFlags gives the socket's flags with the access mode that the device was opened with.
+// statusFlags returns the socket's flags with the access mode that the device was opened with.
 func statusFlags(c *call, file *openFile) int {
 	flags := int(c.thread.descriptorInfo(c.descriptor(0)).number("flags", 8))
 	return flags&^(unix.O_ACCMODE|unix.O_CLOEXEC) | file.access

@@ -17,8 +17,8 @@ package linux
 
 import "github.com/nmsim/nmsim/firmware/rig"
 
-// OtherInterfaces ends the errors that say why a program cannot be run here.
-const OtherInterfaces = "other interfaces are nmsim serve (a socket), nmsim sketch (Arduino), libnmsim (C) and package nmtest (Go)"
+// otherInterfaces is appended to the errors that say why a program cannot run on this system.
+const otherInterfaces = "other interfaces are nmsim serve (a socket), nmsim sketch (Arduino), libnmsim (C) and package nmtest (Go)"
 
 // A Program is a command line to run against a rig.
 type Program struct {

@@ -53,7 +53,7 @@ func (s systemCall) traps(c *call) bool {
 	})
 }
 
-// compileFilter gives the BPF program for a table of system calls.
+// compileFilter returns the BPF program for a table of system calls.
 func compileFilter(table map[int32]systemCall) []unix.SockFilter {
 	const numberAt, archAt, argsAt = 0, 4, 16 // in struct seccomp_data
 	load := func(at int) unix.SockFilter {

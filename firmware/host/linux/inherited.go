@@ -17,7 +17,7 @@ import (
 // signalState is what a process passes on to a program that it executes.
 type signalState struct{ ignored, blocked signalSet }
 
-// inheritedSignals gives the state that this process was started with.
+// inheritedSignals returns the state that this process was started with.
 //
 // The Go runtime changes most dispositions and part of the mask before any of our
 // code runs. It keeps the originals but has no API for them, so they are read as a
@@ -46,7 +46,7 @@ func (s signalState) apply() {
 	setSignalMask(s.blocked)
 }
 
-// ownSymbols gives the addresses of symbols in this process, and 0 for one that
+// ownSymbols returns the addresses of symbols in this process, and 0 for one that
 // it cannot find. Unlike [elf.File.Symbols], it does not decode the whole table.
 func ownSymbols(names ...string) []uint64 {
 	addresses := make([]uint64, len(names))

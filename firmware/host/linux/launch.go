@@ -38,7 +38,7 @@ func Launch() {
 	os.Exit(127)
 }
 
-// become returns only if it fails.
+// become replaces this process with the program. It returns only if it fails.
 func (o launchOrder) become() error {
 	// The filter, the mask and the death signal belong to one thread, which must be the one that executes the program.
 	runtime.LockOSThread()
@@ -53,7 +53,7 @@ func (o launchOrder) become() error {
 	}
 	listener, err := installFilter()
 	if err != nil {
-		return fmt.Errorf("the kernel refused the seccomp filter: %w; %s", explainRefusal(err), OtherInterfaces)
+		return fmt.Errorf("the kernel refused the seccomp filter: %w; %s", explainRefusal(err), otherInterfaces)
 	}
 	// The filter traps sendmsg and nobody serves it yet, so another thread makes this call.
 	sent := make(chan error)
@@ -150,7 +150,7 @@ func (l *launcher) takeListener(signals signalState) (listener, error) {
 	if err := probe.read(1, make([]byte, 1)); !errors.Is(err, unix.EFAULT) {
 		_ = unix.Close(fds[0])
 		return 0, fmt.Errorf("the kernel refused access to the program's memory: %w "+
-			"(see /proc/sys/kernel/yama/ptrace_scope, or the container's profile); %s", err, OtherInterfaces)
+			"(see /proc/sys/kernel/yama/ptrace_scope, or the container's profile); %s", err, otherInterfaces)
 	}
 	return listener(fds[0]), unix.Send(l.socket, bytesOf(signals), unix.MSG_NOSIGNAL)
 }

@@ -25,7 +25,7 @@ func (l listener) control(request uintptr, argument unsafe.Pointer) (int, error)
 	}
 }
 
-// receive gives ENOENT if a signal has withdrawn the call.
+// receive returns ENOENT if a signal has withdrawn the call.
 func (l listener) receive(c *call) error {
 	*c = call{}
 	_, err := l.control(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(c))
@@ -49,7 +49,7 @@ func (l listener) reply(id uint64, value int, err error) {
 	_, _ = l.control(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&response))
 }
 
-// kernelResult gives a handler's results as a system call returns them.
+// kernelResult returns a handler's results as a system call returns them.
 func kernelResult(value int, err error) int64 {
 	if err == nil {
 		return int64(value)
@@ -63,7 +63,7 @@ func kernelResult(value int, err error) int64 {
 // lowestFree asks addDescriptor to choose the number as open does.
 const lowestFree = -1
 
-// addDescriptor gives the caller a duplicate of one of our descriptors. Of the flags it takes O_CLOEXEC.
+// addDescriptor returns the caller a duplicate of one of our descriptors. Of the flags it takes O_CLOEXEC.
 func (l listener) addDescriptor(c *call, fd, number, flags int) (int, error) {
 	// This is the kernel's seccomp_notif_addfd. Replying in the same step would
 	// be one call fewer, but a signal to this process could then lose the reply.

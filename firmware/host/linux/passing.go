@@ -25,7 +25,7 @@ func (s *supervisor) notePassedDevices(c *call) (int, error) {
 	return 0, errNotOurs
 }
 
-// passedDescriptors gives nothing for a malformed call, which the kernel will refuse.
+// passedDescriptors returns nothing for a malformed call, which the kernel will refuse.
 func passedDescriptors(c *call) (fds []int) {
 	// This is struct msghdr.
 	type header struct {

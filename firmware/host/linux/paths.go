@@ -36,7 +36,7 @@ func (p pathCall) entry() systemCall {
 	return entry
 }
 
-// arguments gives the call's path in a form that is valid in this process, and the arguments after it.
+// arguments returns the call's path in a form that is valid in this process, and the arguments after it.
 func (p pathCall) arguments(c *call) (name string, afterPath []uint64) {
 	directory, args := unix.AT_FDCWD, c.args[:]
 	if p.at {

@@ -27,7 +27,7 @@ type registerFile struct {
 	thread task
 }
 
-// call gives the system call that the registers describe.
+// call returns the system call that the registers describe.
 func (r *registerFile) call() *call {
 	c := &call{thread: r.thread, number: r.number()}
 	for i := range c.args {

@@ -17,7 +17,7 @@ func (r *registerFile) skipCall() { r.Orig_rax = ^uint64(0) }
 // hasReturned reports whether a thread that stopped for a signal is on its way out of a call.
 func (r *registerFile) hasReturned() bool { return r.number() >= 0 }
 
-// interruption gives the error of the call that a thread has just left for a signal, or 0.
+// interruption returns the error of the call that a thread has just left for a signal, or 0.
 func (r *registerFile) interruption() unix.Errno {
 	if !r.hasReturned() || r.result() >= 0 {
 		return 0

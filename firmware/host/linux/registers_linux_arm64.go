@@ -24,7 +24,7 @@ func (r *registerFile) skipCall() {
 // hasReturned is never true, since this kernel does not show a call that has ended at a signal's stop.
 func (*registerFile) hasReturned() bool { return false }
 
-// interruption gives the error of the call that a thread has just left for a signal, or 0.
+// interruption returns the error of the call that a thread has just left for a signal, or 0.
 // Before the stop, this kernel has already rewound a restartable call to its
 // instruction. A call that gave EINTR has lost its first argument, and cannot be repeated.
 func (r *registerFile) interruption() unix.Errno {

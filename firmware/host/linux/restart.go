@@ -41,7 +41,7 @@ func (s *supervisor) noteHandler(c *call) (int, error) {
 	return 0, errNotOurs
 }
 
-// reportUnprotected tells of a driver whose calls we cannot restart.
+// reportUnprotected reports a driver whose interrupted calls cannot be restarted.
 func (s *supervisor) reportUnprotected(caller task) {
 	if len(s.unprotected) == 0 {
 		return

@@ -68,7 +68,7 @@ func (d *i2cClient) smbus(c *call, argument uint64) error {
 	return c.write(s.data, data)
 }
 
-// payload gives the call's data, and the part of it that goes over the bus.
+// payload returns the call's data, and the part of it that goes over the bus.
 func (s *smbusCall) payload(c *call) (data, payload []byte, err error) {
 	size := smbusBlockLimit + 2
 	if s.size <= smbusByteData {

@@ -27,7 +27,7 @@ type socket struct {
 	passed bool
 }
 
-// newSocket gives the program's end, which the caller must close.
+// newSocket returns the program's end, which the caller must close.
 func (s *supervisor) newSocket(file *openFile, flags int) (theirs int, err error) {
 	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC|flags&unix.O_NONBLOCK, 0)
 	if err != nil {
@@ -86,7 +86,7 @@ func (s *supervisor) closeSocket(closed *socket) {
 	closed.file.device.release()
 }
 
-// fileAt gives the device that a descriptor is open on, or nil.
+// fileAt returns the device that a descriptor is open on, or nil.
 func (s *supervisor) fileAt(caller task, fd int) *openFile {
 	if len(s.sockets) == 0 {
 		return nil

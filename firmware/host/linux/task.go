@@ -16,7 +16,7 @@ type task int32
 
 func (t task) proc(entry string) string { return "/proc/" + strconv.Itoa(int(t)) + "/" + entry }
 
-// descriptorPath gives the link to what a descriptor is open on. AT_FDCWD is the working directory.
+// descriptorPath returns the link to what a descriptor is open on. AT_FDCWD is the working directory.
 func (t task) descriptorPath(fd int) string {
 	if fd == unix.AT_FDCWD {
 		return t.proc("cwd")
@@ -68,7 +68,7 @@ func numberedEntries(directory string) (numbers []int) {
 	return numbers
 }
 
-// readLink gives an empty string for what is not a symbolic link.
+// readLink returns an empty string for what is not a symbolic link.
 func readLink(path string) string {
 	var text [unix.PathMax]byte
 	n, _ := unix.Readlink(path, text[:])

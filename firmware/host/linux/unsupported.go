@@ -9,5 +9,5 @@ func Launch() {}
 
 // Run fails on this system.
 func (p *Program) Run() (status int, err error) {
-	return 0, errors.New("exec needs Linux on amd64 or arm64; " + OtherInterfaces)
+	return 0, errors.New("exec needs Linux on amd64 or arm64; " + otherInterfaces)
 }

@@ -69,7 +69,7 @@ func forkAndWitness(socket, launcherSocket uintptr, ownName []byte, name *byte) 
 	}
 }
 
-// received gives the signals that the witness has had since it was last asked.
+// received returns the signals that the witness has had since it was last asked.
 func (w witness) received() (signals signalSet) {
 	if unix.Send(w.socket, []byte{0}, unix.MSG_NOSIGNAL|unix.MSG_DONTWAIT) != nil {
 		return 0

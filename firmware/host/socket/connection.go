@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// quiet is how long a client must send nothing to count as waiting.
-	quiet = 50 * time.Millisecond
+	// quietTime is how long a client must send nothing before it is assumed to be waiting for a reply.
+	quietTime = 50 * time.Millisecond
 	// longestHold bounds the time spent waiting for requests while replies are held back.
 	// A client that has sent floodBytes ahead may pause for all of it.
 	longestHold = 500 * time.Millisecond
@@ -39,23 +39,22 @@ var (
 
 // A connection is the transport for a server's client, which may never read its replies.
 //
-// Two things would lose such a client's requests. A write that blocks would stop
-// the server from reading, so writes are given a slice of time. And when a TCP
-// client closes with a reply unread, its system discards what it has not yet sent.
-// So replies are held back until the client is quiet, unless it has been seen to
-// wait for about as many before.
+// Two things would lose such a client's requests. First, a write that blocks would stop the server from
+// reading, so each write has a short deadline. Second, when a TCP client closes with a reply unread, its
+// system discards what it has not yet sent. So replies are delayed until the client is quiet, unless it
+// has waited for about as many before.
 type connection struct {
 	conn  net.Conn
 	isTCP bool
 	replyBuffer
 
-	awaited       int // the most bytes of replies that the client has waited for
-	heldFor       time.Duration
-	deaf          bool // the client gets no more replies
-	reset         bool
-	inFrame       bool
-	frameLimit    time.Time
-	writeDeadline time.Time
+	awaited        int // the most bytes of replies that the client has waited for
+	heldFor        time.Duration
+	repliesStopped bool
+	reset          bool
+	inFrame        bool
+	frameLimit     time.Time
+	writeDeadline  time.Time
 
 	drainedFor   time.Duration
 	drainedBytes int
@@ -98,7 +97,7 @@ func (c *connection) isStopping() bool {
 }
 
 func (c *connection) Read(into []byte) (int, error) {
-	if c.deaf {
+	if c.repliesStopped {
 		c.replies = c.replies[:0]
 	}
 	for !c.isStopping() {
@@ -131,7 +130,7 @@ func (c *connection) holdAndRead(into []byte) (int, error) {
 	if c.heldFor > longestHold || len(c.replies) > maxBacklog {
 		return 0, os.ErrDeadlineExceeded
 	}
-	pause := quiet
+	pause := quietTime
 	if len(c.replies) > floodBytes {
 		pause = longestHold
 	}
@@ -173,7 +172,7 @@ func (c *connection) write(patience time.Duration) {
 }
 
 func (c *connection) stopReplying() {
-	c.deaf, c.replies = true, nil
+	c.repliesStopped, c.replies = true, nil
 	if halves, ok := c.conn.(interface{ CloseWrite() error }); ok {
 		_ = halves.CloseWrite()
 	}
@@ -208,7 +207,7 @@ func (c *connection) drain(into []byte) (int, error) {
 		c.send()
 	}
 	began := time.Now()
-	count, err := c.readUntil(began.Add(2*quiet), into, true)
+	count, err := c.readUntil(began.Add(2*quietTime), into, true)
 	c.drainedFor += time.Since(began)
 	c.drainedBytes += count
 	if errors.Is(err, os.ErrDeadlineExceeded) {
@@ -219,7 +218,7 @@ func (c *connection) drain(into []byte) (int, error) {
 
 // close sends the last replies, for as long as the client takes them.
 func (c *connection) close() {
-	for !c.deaf && len(c.replies) > 0 {
+	for !c.repliesStopped && len(c.replies) > 0 {
 		before := len(c.replies)
 		c.write(drainTime)
 		if len(c.replies) == before {

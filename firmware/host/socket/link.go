@@ -13,13 +13,14 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// A Link is a rig that one or more streams use in turn.
+// A Link serves a rig to one or more streams, which take turns.
 type Link struct {
 	Rig *rig.Rig
-	// FramePatience is how long a client of a [Server] may keep chip select low, and so
-	// keep others waiting. Zero is no limit, for a link that is not shared.
+	// FramePatience is how long a client of a [Server] may keep chip select low, which blocks the other
+	// clients. Zero means no limit, for a link that is not shared.
 	FramePatience time.Duration
-	// Extension is offered each request that the protocol lacks, and reports whether it took it. It may be nil.
+	// Extension is called for each request that the protocol does not define, and reports whether it
+	// handled it. It may be nil.
 	Extension func(kind byte, body []byte) bool
 
 	// turn is held for a request, and for as long as a stream keeps chip select low.
@@ -27,9 +28,9 @@ type Link struct {
 	lastUser *session
 }
 
-// A transport carries a session's bytes. It keeps replies until it runs out of
-// requests to read, so that they go out together. A client that no longer takes
-// replies is no failure, since its remaining requests must still be checked.
+// A transport carries a session's bytes. It buffers replies until it runs out of requests to read, so
+// that they go out together. A failed write is not an error, since the client's remaining requests must
+// still be checked.
 type transport interface {
 	io.Reader
 	reply(status byte, body []byte)
@@ -94,7 +95,7 @@ type session struct {
 	body      []byte
 	holding   bool // it has chip select low, and so has the turn
 
-	// These are what it has set, if anything.
+	// These are the settings that this client has sent, if any.
 	spiSettings *spi.Settings
 	i2cSpeed    registers.Frequency
 }
@@ -127,7 +128,7 @@ func (s *session) next() error {
 	return nil
 }
 
-// insideRequest turns a client's departure into proof that a request was lost.
+// insideRequest reports a disconnection in the middle of a request as an unexpected EOF.
 func insideRequest(err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, errReset) {
 		return io.ErrUnexpectedEOF

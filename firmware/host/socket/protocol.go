@@ -45,7 +45,7 @@ func (s *session) perform(kind byte, body []byte) (status byte, reply []byte) {
 		}
 		return OK, body
 	case kind == SPISettings && length == 6:
-		// The requests themselves work chip select, so a port that leaves it to the host is no mistake.
+		// The requests drive chip select themselves, so NoSelect is not a mistake here.
 		s.spiSettings = &spi.Settings{Speed: hertz(body), Mode: body[4] &^ spi.NoSelect, Bits: int(body[5])}
 		r.SPI.Apply(*s.spiSettings)
 	case kind == SPIForecast && length == 0:

@@ -17,17 +17,16 @@ const MaxConnections = 64
 // longestQueue is the most connections that Linux lets wait for a listener, by default.
 const longestQueue = 4096
 
-// A Server gives each client of a listener a link. A connection becomes a
-// client with its first byte, so one that only probes the port is none.
-// Its functions are called from many goroutines.
+// A Server serves a [Link] to each client of a listener. A connection counts as a client from its first
+// byte, so a port probe is ignored. The callbacks are called from many goroutines.
 type Server struct {
-	// Open gives a client its link, and a function for when it has gone.
+	// Open returns the link for a new client, and a function to call when the client disconnects.
 	Open func() (link *Link, closed func(), err error)
-	// TurnedAway is told of each client whose requests were refused, and why. It may be nil.
+	// TurnedAway is called with the reason for each client that is refused. It may be nil.
 	TurnedAway func(reason error)
 }
 
-// A Listener is a TCP or a Unix one.
+// A Listener is a TCP or Unix listener.
 type Listener interface {
 	net.Listener
 	SetDeadline(time.Time) error
@@ -42,11 +41,11 @@ func (s *Server) Serve(ctx context.Context, listener Listener) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	places := make(chan struct{}, MaxConnections)
+	slots := make(chan struct{}, MaxConnections)
 	accept := func() error {
 		conn, err := listener.Accept()
 		if err == nil {
-			clients.Go(func() { s.serveConnection(ctx, newConnection(conn), places) })
+			clients.Go(func() { s.serveConnection(ctx, newConnection(conn), slots) })
 		}
 		return err
 	}
@@ -61,7 +60,7 @@ func (s *Server) Serve(ctx context.Context, listener Listener) error {
 	}
 	// Clients may have come, sent their requests and gone, and still be in the listener's queue.
 	for range longestQueue {
-		_ = listener.SetDeadline(time.Now().Add(quiet))
+		_ = listener.SetDeadline(time.Now().Add(quietTime))
 		if accept() != nil {
 			break
 		}
@@ -69,7 +68,7 @@ func (s *Server) Serve(ctx context.Context, listener Listener) error {
 	return nil
 }
 
-func (s *Server) serveConnection(ctx context.Context, c *connection, places chan struct{}) {
+func (s *Server) serveConnection(ctx context.Context, c *connection, slots chan struct{}) {
 	defer c.close()
 	defer context.AfterFunc(ctx, c.stop)()
 	in := bufio.NewReaderSize(c, 1<<16)
@@ -77,8 +76,8 @@ func (s *Server) serveConnection(ctx context.Context, c *connection, places chan
 		return
 	}
 	select {
-	case places <- struct{}{}:
-		defer func() { <-places }()
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
 	default:
 		s.turnAway(c, fmt.Errorf("the server has its limit of %d clients", MaxConnections))
 		return

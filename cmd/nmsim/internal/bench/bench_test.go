@@ -36,7 +36,8 @@ func TestWorkloadsTakeTheClocksThatTheyClaim(t *testing.T) {
 		job := start(t, &w)
 		for range 2 {
 			before, want := job.Clock(), special[w.Name]
-			if job.Run(); want == 0 {
+			job.Run()
+			if want == 0 {
 				want = 295
 			}
 			if got := (job.Clock() - before) / uint64(job.Operations); got != want || job.Err != nil {

@@ -23,8 +23,8 @@ type Result struct {
 	ClocksPerSecond float64           `json:"clocks_per_second"`
 }
 
-// Measure times a workload for about that long. The job and the read loop take
-// turns, so that a noisy machine slows both, and each figure is the median round.
+// Measure times a workload for about the given duration. The job alternates with the read loop, so that
+// a noisy machine slows both. Each figure is the median of the rounds.
 func Measure(w *Workload, duration time.Duration) (Result, error) {
 	kernels := neuron.Kernels()
 	job, err := w.Start(kernels[0])

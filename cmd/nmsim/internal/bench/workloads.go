@@ -1,10 +1,11 @@
-// Package bench times the simulator against the silicon that it stands for.
+// Package bench compares the simulator's speed with the silicon's.
 // nmsim bench and the Go benchmarks run the same workloads.
 package bench
 
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -26,9 +27,9 @@ type Workload struct {
 	Name  string
 	Part  registers.Part
 	Chips int
-	// Scans is set where the job is one pass over all memory, so that a read loop is its floor.
+	// Scans is set if the job is one pass over all memory, so that the read loop is its lower bound.
 	Scans bool
-	// Cycles is set where the job is rated by the pins' cycles a second too.
+	// Cycles is set if the job's speed is also reported in pin cycles per second.
 	Cycles bool
 	via    rig.Interface
 	// checked keeps the checker on, as the command line does.
@@ -43,13 +44,13 @@ type Job struct {
 	Operations int
 	Rig        *rig.Rig
 	Chip       *chip.Chip
-	// Err is the first thing to go wrong in Run.
+	// Err is the first error in Run.
 	Err error
 
 	random  *rand.ChaCha8
 	vectors [][]byte
 	turn    int
-	extra   uint64 // clocks that passed off Chip's count
+	extra   uint64 // a correction to Chip's clock count
 }
 
 // Workloads lists the jobs. The large ones need 300 MB.
@@ -220,16 +221,13 @@ func scripted(j *Job) {
 
 func (j *Job) fail(message string) { j.note(fmt.Errorf("the workload failed: %s", message)) }
 
-func (j *Job) note(err error) {
-	if j.Err == nil {
-		j.Err = err
-	}
-}
+func (j *Job) note(err error) { j.Err = cmp.Or(j.Err, err) }
 
 func (j *Job) probe(w io.Writer) *bufio.Writer {
 	buffered := bufio.NewWriterSize(w, 1<<16)
 	p, err := waveform.Attach(j.Rig, waveform.Options{})
-	if j.note(err); err == nil {
+	j.note(err)
+	if err == nil {
 		p.WriteVCD(buffered, false)
 	}
 	return buffered

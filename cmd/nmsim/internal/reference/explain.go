@@ -3,7 +3,9 @@
 package reference
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/nmsim/nmsim/bus"
@@ -21,10 +23,7 @@ func Topics() []string {
 	for _, r := range bus.Registers() {
 		topics = append(topics, r.Name)
 	}
-	for _, a := range registers.AllAssumptions() {
-		topics = append(topics, a.Name)
-	}
-	return append(topics, checker.RuleNames()...)
+	return slices.Concat(topics, assumptionNames(), checker.RuleNames())
 }
 
 // Explain prints what a name stands for, or with none, a list of the names.
@@ -51,7 +50,8 @@ func Explain(p *console.Printer, name string) error {
 	var address registers.Address
 	if _, err := fmt.Sscanf(name+"\n", "%v\n", &address); err == nil && address <= registers.NCOUNT {
 		read, written := bus.Find(address, registers.Read), bus.Find(address, registers.Write)
-		if explainRegister(p, read); written != read {
+		explainRegister(p, read)
+		if written != read {
 			p.Printf("\n")
 			explainRegister(p, written)
 		}
@@ -76,11 +76,14 @@ func list(p *console.Printer) {
 		}
 		p.Paragraph(p.Paint(console.Bold, fmt.Sprintf("%-10s", level.String()+"s")), strings.Join(names, ", "))
 	}
-	var names []string
+	p.Paragraph(p.Paint(console.Bold, "assumed   "), strings.Join(assumptionNames(), ", "))
+}
+
+func assumptionNames() (names []string) {
 	for _, a := range registers.AllAssumptions() {
 		names = append(names, a.Name)
 	}
-	p.Paragraph(p.Paint(console.Bold, "assumed   "), strings.Join(names, ", "))
+	return names
 }
 
 func address(r *registers.Register) string {
@@ -94,12 +97,7 @@ func access(ops registers.Op) string {
 	return [...]string{"-", "read", "write", "read, write"}[ops]
 }
 
-func clocks(r *registers.Register) string {
-	if r.Clocks == "" {
-		return "1"
-	}
-	return r.Clocks
-}
+func clocks(r *registers.Register) string { return cmp.Or(r.Clocks, "1") }
 
 func explainRegister(p *console.Printer, r *registers.Register) {
 	p.Printf("%s (%s): %s\n\n", p.Paint(console.Bold, r.Name), address(r), r.Summary)
@@ -116,15 +114,10 @@ func explainRegister(p *console.Printer, r *registers.Register) {
 		fact("Bits "+f.Bits, f.Meaning)
 	}
 	p.Printf("\n")
-	graded := false
 	for _, rule := range r.Rules {
-		text := rule.Text
-		if rule.Evidence != "" {
-			text, graded = text+" ["+rule.Evidence+"]", true
-		}
-		p.Paragraph("  - ", strings.ReplaceAll(text, "`", ""))
+		p.Paragraph("  - ", strings.ReplaceAll(rule.Text+" ["+rule.Evidence+"]", "`", ""))
 	}
-	if graded {
+	if len(r.Rules) > 0 {
 		p.Printf("\n")
 		p.Paragraph("", evidenceKey+" No clock count was measured on silicon.")
 	}

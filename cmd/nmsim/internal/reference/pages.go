@@ -13,10 +13,7 @@ import (
 func RegistersPage() string {
 	var table, sections strings.Builder
 	table.WriteString("| Address | Name | Normal mode | SR mode | After reset | Holds |\n|---|---|---|---|---|---|\n")
-	for _, r := range bus.Registers() {
-		if r.Address.Module() != registers.ModuleChip {
-			continue
-		}
+	for _, r := range registers.All() {
 		fmt.Fprintf(&table, "| %s | [%s](#%s) | %s | %s | %s | %s |\n", address(&r), r.Name, strings.ToLower(r.Name), access(r.Normal), access(r.SR), r.AfterReset, r.Summary)
 		fmt.Fprintf(&sections, "\n### %s\n\nClocks: %s.", r.Name, clocks(&r))
 		for _, f := range r.Fields {

@@ -2,6 +2,7 @@
 package shell
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"os"
@@ -24,7 +25,7 @@ func Prompt(depth func() int, enter func(line string) error) error {
 	defer terminal.Close() //nolint:errcheck // nothing is left to do about it
 	terminal.SetCtrlCAborts(true)
 	terminal.SetTabCompletionStyle(liner.TabPrints)
-	terminal.SetWordCompleter(Complete)
+	terminal.SetWordCompleter(complete)
 	defer keepHistory(terminal)()
 
 	for {
@@ -47,7 +48,7 @@ func Prompt(depth func() int, enter func(line string) error) error {
 }
 
 // keepHistory reads the lines of earlier shells, and gives a function that saves
-// them. History is a comfort, so a home directory that cannot hold it is no error.
+// them. History is optional, so a failure to save it is ignored.
 func keepHistory(terminal *liner.State) (save func()) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
@@ -55,7 +56,7 @@ func keepHistory(terminal *liner.State) (save func()) {
 	}
 	path := filepath.Join(cache, "nmsim", "history")
 	if text, err := os.ReadFile(path); err == nil {
-		_, _ = terminal.ReadHistory(strings.NewReader(string(text)))
+		_, _ = terminal.ReadHistory(bytes.NewReader(text))
 	}
 	return func() {
 		_ = os.MkdirAll(filepath.Dir(path), 0o700)
@@ -66,8 +67,8 @@ func keepHistory(terminal *liner.State) (save func()) {
 	}
 }
 
-// Complete offers the words that may stand at the cursor, which counts characters.
-func Complete(line string, cursor int) (head string, completions []string, tail string) {
+// complete offers the words that may stand at the cursor, which counts characters.
+func complete(line string, cursor int) (head string, completions []string, tail string) {
 	before, tail := string([]rune(line)[:cursor]), string([]rune(line)[cursor:])
 	head = before[:strings.LastIndexAny(before, " \t,")+1]
 	for _, word := range candidates(strings.Fields(strings.ToLower(head))) {

@@ -13,21 +13,22 @@ import (
 	"github.com/nmsim/nmsim/registers/phrase"
 )
 
-// A screenful, for one statement's commands and for the table.
+// mostLines is one screen. It limits both the commands shown for a statement and the table of neurons.
 const mostLines = 24
 
 // An Echo shows each command as it comes, with its clocks.
 type Echo struct {
-	Printer                 *console.Printer
-	lines                   int
-	unshown, unshownsClocks uint64
+	Printer                      *console.Printer
+	lines                        int
+	hiddenCommands, hiddenClocks uint64
 }
 
 // Observe shows an event.
 func (echo *Echo) Observe(e *registers.Event) {
-	if echo.lines++; echo.lines > mostLines {
-		echo.unshown += uint64(e.Commands())
-		echo.unshownsClocks += e.Clocks
+	echo.lines++
+	if echo.lines > mostLines {
+		echo.hiddenCommands += uint64(e.Commands())
+		echo.hiddenClocks += e.Clocks
 		return
 	}
 	name, value, meaning := bus.Name(e.Address, e.Op), bus.Format(e.Address, e.Value), bus.Decode(e.Op, e.Address, e.Value)
@@ -53,8 +54,8 @@ func (echo *Echo) Observe(e *registers.Event) {
 
 // End closes a statement.
 func (echo *Echo) End() {
-	if echo.unshown > 0 {
-		echo.Printer.Printf("  and %s more, in %s\n", phrase.Plural(echo.unshown, "command"), phrase.Plural(echo.unshownsClocks, "clock"))
+	if echo.hiddenCommands > 0 {
+		echo.Printer.Printf("  and %s more, in %s\n", phrase.Plural(echo.hiddenCommands, "command"), phrase.Plural(echo.hiddenClocks, "clock"))
 	}
 	*echo = Echo{Printer: echo.Printer}
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// MaxK is the most answers that a budget reads.
-const MaxK = 1_000_000
+// maxK is the most answers that a budget reads.
+const maxK = 1_000_000
 
 // A Cost is one operation of a budget, at its slowest.
 type Cost struct {
@@ -26,8 +26,8 @@ func Budget(part registers.Part, maker Maker, chips, length, k int) ([]Cost, err
 		return nil, err
 	case length > part.Length:
 		return nil, fmt.Errorf("a %s neuron holds %d bytes, not %d", part.Name, part.Length, length)
-	case k > min(MaxK, chips*part.Neurons):
-		return nil, fmt.Errorf("a budget's K is at most %d on %s", min(MaxK, chips*part.Neurons), part.Describe(chips))
+	case k > min(maxK, chips*part.Neurons):
+		return nil, fmt.Errorf("a budget's K is at most %d on %s", min(maxK, chips*part.Neurons), part.Describe(chips))
 	}
 	type operation struct {
 		name        string

@@ -3,11 +3,10 @@ package timing
 import (
 	"fmt"
 
-	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/registers"
 )
 
-// A Verdict is how a counted figure stands to the datasheet's.
+// A Verdict says how a measured figure compares with the datasheet's.
 type Verdict string
 
 // The verdicts.
@@ -24,7 +23,7 @@ type Row struct {
 	Operation string `json:"operation"`
 	Source    string `json:"source"` // N11 is page 11 of the NM500 manual
 	Datasheet uint64 `json:"datasheet"`
-	// Sum is that of the datasheet's own latencies, where it is not its total.
+	// Sum is the sum of the datasheet's latencies, if that differs from the total that it prints.
 	Sum uint64 `json:"sum,omitempty"`
 	Count
 	Seconds registers.Seconds `json:"seconds"`
@@ -58,9 +57,9 @@ func latencies(part registers.Part) []claim {
 	}
 	for _, mode := range []uint8{0, registers.ModeSR} {
 		var accesses []step
-		for _, r := range bus.Registers() {
+		for _, r := range registers.All() {
 			slow := mode == 0 && (r.Address == registers.COMP || r.Address == registers.LCOMP || r.Address == registers.CAT || r.Name == "DIST")
-			if r.Address.Module() != registers.ModuleChip || slow {
+			if slow {
 				continue
 			}
 			if r.Allows(registers.Read, mode) {
@@ -117,7 +116,7 @@ func answers(part registers.Part) (claims []claim) {
 	return claims
 }
 
-// Verify counts every figure of the datasheet on the pins of the maker's chips.
+// Verify measures every figure of the datasheet on the pins of chips that maker supplies.
 func Verify(part registers.Part, maker Maker) ([]Row, error) {
 	var rows []Row
 	for _, section := range []struct {

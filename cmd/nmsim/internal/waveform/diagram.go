@@ -13,8 +13,8 @@ import (
 	"github.com/nmsim/nmsim/registers/phrase"
 )
 
-// MaxDiagramCycles is the most that a diagram draws.
-const MaxDiagramCycles = 1000
+// maxDiagramCycles is the most that a diagram draws.
+const maxDiagramCycles = 1000
 
 // A Diagram is a short run, to be drawn as in a datasheet.
 type Diagram struct {
@@ -26,7 +26,7 @@ type Diagram struct {
 	tooLong bool
 }
 
-// Diagram has the samples collected for a picture.
+// Diagram starts to collect the probe's samples for a timing diagram.
 func (p *Probe) Diagram() *Diagram {
 	c := p.rig.Chip
 	d := &Diagram{wires: p.wires, caption: fmt.Sprintf("%s at %v: a cycle is %v. DATA is hexadecimal, and dashed while nothing pulls it low.",
@@ -35,7 +35,8 @@ func (p *Probe) Diagram() *Diagram {
 		if d.lines == nil {
 			d.first = edge
 		}
-		if d.tooLong = len(d.lines) > 2*MaxDiagramCycles; !d.tooLong {
+		d.tooLong = len(d.lines) > 2*maxDiagramCycles
+		if !d.tooLong {
 			d.lines, d.values = append(d.lines, lines), append(d.values, slices.Clone(values))
 		}
 	})
@@ -80,7 +81,7 @@ func (c *canvas) fitted(from, to, y int, class string, texts ...string) {
 // WriteSVG draws the diagram.
 func (d *Diagram) WriteSVG(w io.Writer) error {
 	if d.tooLong {
-		return fmt.Errorf("a diagram holds at most %d cycles; choose them with --from and --to, or use --vcd", MaxDiagramCycles)
+		return fmt.Errorf("a diagram holds at most %d cycles; choose them with --from and --to, or use --vcd", maxDiagramCycles)
 	}
 	rows, longestName := d.rows()
 	c := &canvas{w, d, 24 + 8*longestName}
@@ -170,8 +171,7 @@ func (c *canvas) words(wire, y int) {
 			texts = []string{fmt.Sprintf("%04X", value), fmt.Sprintf("%X", value)}
 		case name == "REG":
 			command := parallel.Decode(c.lines[from])
-			op, a := command.Op, command.Address
-			texts = []string{bus.Name(a, op), fmt.Sprintf("%X", value)}
+			texts = []string{bus.Name(command.Address, command.Op), fmt.Sprintf("%X", value)}
 		case strings.HasSuffix(name, "_state"):
 			texts = []string{registers.State(value).String()}
 		}
@@ -180,7 +180,7 @@ func (c *canvas) words(wire, y int) {
 	})
 }
 
-// commands labels each spell of RDY low, read off the pins. A run of components is one spell.
+// commands labels each period in which RDY is low. A run of components is one period.
 func (c *canvas) commands(bottom int) {
 	for from := 1; from < len(c.lines); from += 2 {
 		if !c.lines[from].High(bus.DS) {

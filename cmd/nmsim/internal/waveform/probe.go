@@ -76,8 +76,8 @@ func Attach(r *rig.Rig, o Options) (*Probe, error) {
 	return p, nil
 }
 
-// WriteVCD has the samples written as a VCD. Its one-wire-a-bit form counts in
-// nanoseconds, because sigrok makes a sample of every tick.
+// WriteVCD starts to write the samples as a VCD. With splitBits it counts in nanoseconds, because sigrok
+// makes a sample of every tick.
 func (p *Probe) WriteVCD(w *bufio.Writer, splitBits bool) {
 	timescale, ticks := "1ps", 1000*registers.GHz
 	if splitBits && p.rig.Chip.Frequency() <= 100*registers.MHz {
@@ -88,7 +88,7 @@ func (p *Probe) WriteVCD(w *bufio.Writer, splitBits bool) {
 	p.sinks = append(p.sinks, func(edge uint64, _ bus.Pins, values []uint32) { writer.Sample(edges.Convert(edge, ticks), values) })
 }
 
-// Finish closes the last cycle, and says if the window held none.
+// Finish closes the last cycle. It returns an error if the run ended before Options.From.
 func (p *Probe) Finish() error {
 	if !p.sampled && p.options.From > 0 {
 		return fmt.Errorf("the window begins at cycle %d, but the run has only %d", p.options.From, p.rig.Pins.Cycles())

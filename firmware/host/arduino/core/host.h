@@ -16,15 +16,15 @@ void checkpoint();
 [[noreturn]] void failWrite(const char *what);
 // checkOutput is failWrite for standard output, unless a signal broke the write and is about to end the sketch.
 void checkOutput(bool succeeded);
-// waitInVain ends a sketch that waits for input which has ended.
-[[noreturn]] void waitInVain(bool tookInput);
+// endInputWait ends a sketch that is waiting for input after the input has ended.
+[[noreturn]] void endInputWait(bool tookInput);
 
 // What the core tells nmsim besides the board's traffic. events_unix.go gives each one's bytes.
 enum Event { strayBytes = 's', wireLoss = 'w', inputWait = 'i', writeFailure = 'f', ended = 'e' };
 // tell does not count as progress, so a sketch that polls the wrong pin for ever still hangs.
 void tell(Event event, const void *body, size_t size);
 
-// Set by whatever shows that the sketch is getting somewhere.
+// Set by traffic, I/O and each finished loop, to show the watchdog that the sketch has not hung.
 extern volatile int progressed;
 
 // The link to the board. post sends a request of nmsim serve's and wants no

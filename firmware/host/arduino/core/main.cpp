@@ -112,7 +112,7 @@ void checkOutput(bool succeeded) {
     if (!succeeded && !pendingSignal) failWrite("standard output");
 }
 
-void waitInVain(bool tookInput) {
+void endInputWait(bool tookInput) {
     const uint8_t body[] = {static_cast<uint8_t>(stage), tookInput};
     tell(inputWait, body, sizeof body);
     finish();

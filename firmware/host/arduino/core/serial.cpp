@@ -39,7 +39,7 @@ void feedLine(bool patient) {
 size_t pollInput() {
     checkpoint();
     inputAsked = everAsked = true;
-    if (inputEnded && ++pollsThisLoop > pollsAfterTheEnd) waitInVain(everTaken);
+    if (inputEnded && ++pollsThisLoop > pollsAfterTheEnd) endInputWait(everTaken);
     if (!inputEnded && ++fruitlessPolls >= (inputAt == inputSize ? pollsWhenEmpty : pollsWhenShort)) feedLine(false);
     return inputSize - inputAt;
 }
