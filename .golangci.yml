@@ -149,6 +149,7 @@ linters:
             - github.com/nmsim/nmsim/firmware/checker
             - github.com/nmsim/nmsim/firmware/rig
             - github.com/nmsim/nmsim/firmware/host/socket
+            - github.com/nmsim/nmsim/knowledgefile/textfile
     errcheck:
       # Printing goes through buffered writers, whose error is taken at the flush.
       exclude-functions:

@@ -13,7 +13,7 @@ var chipTable = Table{
 		Summary: "A neuron's context and norm",
 		Fields:  contextFields,
 		Rules: []Rule{
-			{"In SR mode it is the pointed neuron's. A write keeps 8 bits; a read has bits 23:16 of the identifier in its high byte.", "D N8"},
+			{"In SR mode it belongs to the neuron at the pointer. A write keeps 8 bits; a read has bits 23:16 of the identifier in its high byte.", "D N8"},
 			{"In normal mode its low byte holds bits 23:16 of the ready-to-learn neuron's identifier.", "D N8"},
 			{"In normal mode on a full chain it reads 0xFFFF.", "A `full-chain-ncr`"},
 			{"In normal mode on `curie` it always reads 0xFFFF.", "S for the low 7 bits"},
@@ -24,14 +24,14 @@ var chipTable = Table{
 		Summary: "One component of a vector",
 		Fields:  byteFields,
 		Rules: []Rule{
-			{"Each neuron in context takes the byte's difference from its memory at the index into its distance, under GCR's norm. At index 0 it starts from zero.", "D C12"},
+			{"Each neuron in context compares the byte with its memory at the index, and updates its distance under GCR's norm. At index 0 the distance starts from zero.", "D C12"},
 			{"A vector that starts at another index adds to the distances of the one before.", "A `distance-carries-over`"},
 			{"An L1 distance wraps at 65536.", "A `distance-wraps`"},
 			{"The ready-to-learn neuron stores the byte.", "D C12"},
 			{"Bytes that a short vector does not reach keep what they held.", "D API11"},
 			{"The status is cleared.", "D C41 for UNC; I for ID"},
 			{"The broadcast is dropped. The index advances, and wraps at the neuron's length.", "A `comp-drops-answers`, `index-wraps`"},
-			{"In SR mode it reads or writes the pointed neuron's memory at the index, which advances and wraps.", "D N8"},
+			{"In SR mode it reads or writes the indexed byte of the neuron at the pointer. The index advances and wraps.", "D N8"},
 		},
 	},
 	{
@@ -52,7 +52,7 @@ var chipTable = Table{
 		Name: "INDEXCOMP", Address: INDEXCOMP, Normal: Write, SR: Write, AfterReset: "0", KeepsLastWrite: true,
 		Summary: "The index of the next component",
 		Rules: []Rule{
-			{"It sets the index, modulo the neuron's length, and leaves the distances: a vector may skip components.", "D C13"},
+			{"It sets the index, modulo the neuron's length, and leaves the distances unchanged, so a vector may skip components.", "D C13"},
 		},
 	},
 	{
@@ -61,7 +61,7 @@ var chipTable = Table{
 		Clocks:  "18",
 		Rules: []Rule{
 			{"It selects the pending neurons with the smallest distance and gives that distance, or 0xFFFF if none is pending.", "S"},
-			{"First, neurons that an earlier Read DIST selected and no Read CAT used stop being pending.", "D N9; A `skipped-ties` for ties"},
+			{"If no Read CAT followed the previous Read DIST, the neurons that it selected first stop being pending.", "D N9; A `skipped-ties` for ties"},
 			{"It takes its 18 clocks even when none is pending.", "A `empty-dist-latency`"},
 		},
 	},
@@ -71,7 +71,7 @@ var chipTable = Table{
 		Clocks:  "Read: 19; 3 if ID is set outside KNN mode. Write: 19; 1 if the vector is known. SR mode: 1",
 		Fields:  []Field{{"14:0", "category"}, {"15", "degenerated"}},
 		Rules: []Rule{
-			{"A read gives the smallest CAT word among the neurons that Read DIST selected, and uses the selection up.", "D C21; A `flag-orders-answers` for the flag's part in the order"},
+			{"A read gives the smallest CAT word among the neurons that Read DIST selected, and clears the selection.", "D C21; A `flag-orders-answers` for the flag's part in the order"},
 			{"With no selection, it gives the smallest CAT word of all pending neurons, however far they are.", "S"},
 			{"The candidates with that word answer as one and stop being pending. NID becomes the AND of their identifiers.", "D N10; A `cat-retires-without-dist` with no selection"},
 			{"With no candidate it gives 0xFFFF, and NID becomes 0. Category 0x7FFF, once degenerated, looks the same.", "D API9"},
@@ -82,9 +82,9 @@ var chipTable = Table{
 			{"Such a neuron becomes degenerated if its distance is at most its MINIF.", "D C20; A `degenerate-at-minif` for equality"},
 			{"Unless the vector is known or the category is 0, the ready-to-learn neuron commits, with GCR as its NCR, MINIF as its own, and distance 0.", "D N5"},
 			{"Its AIF is the smallest distance of any neuron in context, firing or not, at most MAXIF and at least MINIF; with none in context, MAXIF.", "S; I for the cap; A `aif-floor`, `own-category-limits-aif`"},
-			{"It is born degenerated if that distance is at most MINIF.", "A `born-degenerated`"},
-			{"GCR, MINIF and MAXIF count as they stand at the write. The broadcast is then dropped; the status and the index stay. So a write with no vector before it commits whatever the ready-to-learn neuron holds.", "A `settings-at-cat`, `cat-drops-answers`, `cat-keeps-status`, `learns-what-it-holds`"},
-			{"In KNN mode the same rules give one neuron a category.", "D RBF 5.2"},
+			{"It is degenerated from the start if that distance is at most MINIF.", "A `born-degenerated`"},
+			{"GCR, MINIF and MAXIF are taken at the time of the write. The broadcast is then dropped; the status and the index stay. So a write with no vector before it commits whatever the ready-to-learn neuron holds.", "A `settings-at-cat`, `cat-drops-answers`, `cat-keeps-status`, `learns-what-it-holds`"},
+			{"In KNN mode the same rules commit one neuron per category.", "D RBF 5.2"},
 			{"In SR mode a read or a write moves the pointer on, at most to just past the end.", "D N9"},
 			{"It also zeroes the index. A write stores the whole word, or 0 if the category is 0, and the count becomes the number of committed neurons.", "I"},
 			{"In SR mode the ready-to-learn neuron reads 0, and an idle one what it holds.", "D C24; A `idle-cat` for an idle one"},
@@ -93,22 +93,22 @@ var chipTable = Table{
 	{
 		Name: "AIF", Address: AIF, SR: readWrite, AfterReset: "0x4000", KeepsLastWrite: true,
 		Summary: "A neuron's active influence field",
-		Rules:   []Rule{{"It is the pointed neuron's, and holds 16 bits.", "D N6"}},
+		Rules:   []Rule{{"It belongs to the neuron at the pointer, and holds 16 bits.", "D N6"}},
 	},
 	{
 		Name: "MINIF", Address: MINIF, Normal: readWrite, SR: readWrite, AfterReset: "2", KeepsLastWrite: true,
 		Summary: "The smallest influence field",
 		Rules: []Rule{
-			{"In normal mode it is the chain's, which a neuron copies as it commits. In SR mode it is the pointed neuron's. It holds 16 bits.", "D N6"},
-			{"A write in normal mode leaves the broadcast and the status.", "I"},
+			{"In normal mode it is the global value, which a neuron copies as it commits. In SR mode it belongs to the neuron at the pointer. It holds 16 bits.", "D N6"},
+			{"A write in normal mode leaves the broadcast and the status unchanged.", "I"},
 		},
 	},
 	{
 		Name: "MAXIF", Address: MAXIF, Normal: readWrite, AfterReset: "0x4000", KeepsLastWrite: true,
 		Summary: "The largest influence field of a new neuron",
 		Rules: []Rule{
-			{"It is the chain's, and holds 16 bits.", "D N6"},
-			{"A write leaves the broadcast and the status.", "I"},
+			{"It is global, and holds 16 bits.", "D N6"},
+			{"A write leaves the broadcast and the status unchanged.", "I"},
 		},
 	},
 	{
@@ -132,7 +132,7 @@ var chipTable = Table{
 		Summary: "The identifier of the neuron that last answered",
 		Rules: []Rule{
 			{"It gives the low 16 bits of what the last Read CAT latched.", "D N10"},
-			{"In SR mode it gives the low 16 bits of the pointed neuron's identifier.", "D N6"},
+			{"In SR mode it gives the low 16 bits of the identifier of the neuron at the pointer.", "D N6"},
 		},
 	},
 	{
@@ -141,8 +141,8 @@ var chipTable = Table{
 		Fields:  contextFields,
 		Rules: []Rule{
 			{"A committed neuron is in context when its NCR equals GCR in all 8 bits.", "D C12; I for the norm bit"},
-			{"Context 0 takes in every committed neuron.", "D API14"},
-			{"A write keeps 8 bits, and leaves the broadcast and the status.", "I"},
+			{"Context 0 includes every committed neuron.", "D API14"},
+			{"A write keeps 8 bits, and leaves the broadcast and the status unchanged.", "I"},
 		},
 	},
 	{
@@ -155,7 +155,7 @@ var chipTable = Table{
 		Summary: "Status and mode",
 		Fields:  []Field{{"2", "UNC, read-only"}, {"3", "ID, read-only"}, {"4", "Save/Restore mode"}, {"5", "KNN mode"}},
 		Rules: []Rule{
-			{"A write stores bits 4 and 5. Bits outside the four read 0.", "D N6"},
+			{"A write stores bits 4 and 5. Bits other than 5:2 read 0.", "D N6"},
 			{"Entering SR mode points at the ready-to-learn neuron, or past the end of a full chain.", "D C27"},
 			{"Every write zeroes the index. Entering SR mode clears the status and drops the broadcast.", "A `nsr-zeroes-index`, `sr-clears-status`"},
 			{"It can be read in SR mode.", "A `nsr-readable-in-sr-mode`"},
@@ -180,7 +180,7 @@ var chipTable = Table{
 		Summary: "The number of committed neurons",
 		Rules: []Rule{
 			{"It gives the count's low 16 bits, or 0xFFFF on a full chain.", "D N10"},
-			{"In SR mode it gives the low 16 bits of the pointed neuron's identifier, less 1 if its category is 0.", "D N10 for neuron 1; I beyond"},
+			{"In SR mode it gives the low 16 bits of the identifier of the neuron at the pointer, less 1 if its category is 0.", "D N10 for neuron 1; I beyond"},
 		},
 	},
 }
