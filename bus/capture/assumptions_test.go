@@ -112,6 +112,17 @@ func TestOnlyWhatRestsOnAnAssumptionIsExcused(t *testing.T) {
 		teach(m, 1, 10)
 		m.Read(NSR)
 	}
+	longer := func(m *parallel.Master) {
+		teach(m, 1, 10)
+		Broadcast(m, []byte{10, 0})
+		m.Read(DIST)
+	}
+	cleared := func(m *parallel.Master) {
+		m.Write(NSR, ModeSR)
+		m.Write(TESTCOMP, 0xFF)
+		m.Write(INDEXCOMP, 0)
+		m.Read(COMP)
+	}
 	for _, c := range []struct {
 		want  string
 		value bus.Pins
@@ -125,8 +136,13 @@ func TestOnlyWhatRestsOnAnAssumptionIsExcused(t *testing.T) {
 		{"failed", 3, born(NCR)},
 		{"failed", 11, born(COMP)},
 		{"reset-clears-memory", 11, born(COMP, COMP)},
-		{"failed", 5, born(CAT, CAT, CAT)},
-		{"idle-cat", 5, born(CAT, CAT, CAT, CAT)},
+		{"failed", 0x111, born(COMP, COMP)},
+		{"failed", 1, born(CAT, CAT, CAT)},
+		{"idle-cat", 1, born(CAT, CAT, CAT, CAT)},
+		{"failed", 5, born(CAT, CAT, CAT, CAT)},
+		{"reset-clears-memory", 510, longer},
+		{"failed", 511, longer},
+		{"failed", 0x7F, cleared},
 		{"nsr-readable-in-sr-mode", 0xFFFF, born(NSR)},
 		{"cat-keeps-status", 8, afterLearning},
 		{"failed", 0x20, afterLearning},

@@ -46,6 +46,7 @@ type Check struct {
 	command command
 	history history
 	track   track
+	taught  taught
 	result  Result
 }
 
@@ -134,6 +135,7 @@ func (c *Check) start(reader *vcd.Reader) {
 	c.decoder = parallel.NewDecoder(c.Model.Part())
 	c.decoder.Report = c.Report
 	c.Model.MarkAll()
+	c.noteLoadedCategories()
 	c.history.restart(c.Model)
 }
 
@@ -179,7 +181,7 @@ func (c *Check) finish(last state, watching, unclosed bool) {
 	if watching {
 		c.leave(last, "the capture ends")
 	}
-	c.endTrack()
+	c.endTrack(last.time)
 	if unclosed {
 		c.remark("the file's last line has no ending, so it may be cut off")
 	}

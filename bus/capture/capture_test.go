@@ -251,6 +251,36 @@ func TestCaptureMayBeginInsideAReset(t *testing.T) {
 	}
 }
 
+func TestLateStartIsNotBlamedForTheVectorBeforeIt(t *testing.T) {
+	core, _ := chip.New(registers.NM500, 1)
+	edges := record(core, func(m *parallel.Master) {
+		m.Write(registers.LCOMP, 5)
+		m.Write(registers.CAT, 1)
+		m.Write(registers.LCOMP, 6)
+		m.Read(registers.MINIF)
+		m.Read(registers.NSR)
+		m.Write(registers.FORGET, 0)
+	})
+	const beforeLearning, beforeMINIF = 6, 54
+	for from, want := range map[int]string{beforeLearning: "the vector that write CAT learns", beforeMINIF: "the vector that read NSR answers"} {
+		if said, _ := check(edges[from:].vcd(timing{})); !strings.HasPrefix(said, "capture-cut") || !strings.Contains(said, want) || strings.Count(said, "\n") != 1 {
+			t.Errorf("from edge %d: %s", from, said)
+		}
+	}
+	if said, _ := check(edges.with(beforeMINIF+2, beforeMINIF+4, bus.DATA, 3)[beforeMINIF:].vcd(timing{})); !strings.HasPrefix(said, "failed: read MINIF") {
+		t.Errorf("a wrong MINIF gave %s", said)
+	}
+}
+
+func TestAnotherBusIsNamed(t *testing.T) {
+	edges, _ := good()
+	other := "$scope module u1 $end $var wire 1 ~ DS $end $var wire 1 ^ RW_ $end $var wire 1 % RDY $end $var wire 16 & DATA $end $upscope $end $enddefinitions"
+	text := strings.Replace(edges.vcd(timing{}), "$enddefinitions", other, 1)
+	if _, result := check(text); !slices.Equal(result.Remarks, []string{"the bus in tb was checked, and the one in u1 was not; --map chooses"}) {
+		t.Error(result.Remarks)
+	}
+}
+
 func TestTimesAreNotJudgedWithoutATimescale(t *testing.T) {
 	edges, at := good()
 	untimed := func(edges trace) string {

@@ -39,13 +39,14 @@ func (c *Check) begin(s state) {
 		c.Report.About("after a reset").Reportf("strobe-while-busy", "DS was high for %v only %s after a reset pulse; the chip needs %d",
 			d.Command, phrase.Plural(chip.ResetClearClocks-c.clearingLeft, "clock"), chip.ResetClearClocks)
 	}
-	if c.track.lost != notLost {
+	if c.track.lost != notLost || c.track.late {
 		c.seekTrack(d.Command)
 	}
 	cmd := &c.command
 	cmd.began, cmd.unknownData, cmd.uncReleased, c.clearingLeft = c.at, false, false, 0
 	c.setClock(c.at)
 	cmd.expected = c.Model.Do(d.Command.Op, d.Command.Address, d.Command.Value)
+	c.noteCategory(cmd.expected)
 	c.result.Commands++
 }
 
@@ -97,8 +98,12 @@ func (c *Check) complete(before, now state) {
 		c.fail("%v: DATA held x", d.Command)
 		seen.judged &^= data
 	}
+	if c.track.late {
+		c.excuseLateStart(&seen)
+	}
 	differ := seen.differences(cmd.expected)
 	if differ != 0 || cmd.wrongLines != 0 {
+		seen.impossible = differ&data != 0 && seen.Op == registers.Read && !c.isPossible(cmd.expected, seen.lines.Data())
 		c.judge(&seen, differ)
 	}
 	e := cmd.expected
@@ -107,7 +112,7 @@ func (c *Check) complete(before, now state) {
 		c.unpromised(registers.UNCLowUntilRDY, "%v: UNC_ was not low throughout, though a neuron committed", d.Command)
 	}
 	c.history.add(c.Model, seen, e.Assumed)
-	cmd.statusKnown, cmd.status, cmd.statusAssumed, cmd.kept = true, parallel.Lines(e.Status), e.StatusAssumed, seen.lines.Data()
+	cmd.statusKnown, cmd.status, cmd.statusAssumed, cmd.kept = !c.track.late, parallel.Lines(e.Status), e.StatusAssumed, seen.lines.Data()
 	if e.Op == registers.Read {
 		c.tell(e.Op, e.Address, seen.lines.Data())
 	} else {
@@ -153,7 +158,7 @@ func (c *Check) judge(seen *outcome, differ aspects) {
 // followAnotherModel goes on with one that denies an assumption, if that explains a contradiction.
 func (c *Check) followAnotherModel(seen *outcome, differ aspects) {
 	denied := c.Model.Denied()
-	model, last := c.history.explain(denied, *seen, c.command.expected.Assumed)
+	model, last := c.history.explain(denied, *seen, c.command.expected)
 	if model == nil {
 		return
 	}

@@ -41,7 +41,7 @@ func (c *Check) fromChip(final uint16, abandoned bool) func(clock uint64, data u
 	case e.Op == registers.Write:
 		final = expected
 	}
-	resultIsKnown := c.track.lost == notLost && (e.Assumed&^registers.TimingAssumptions == 0 || e.Op == registers.Read && !abandoned)
+	resultIsKnown := c.track.lost == notLost && !c.track.late && (e.Assumed&^registers.TimingAssumptions == 0 || e.Op == registers.Read && !abandoned)
 	lasted, kept := c.decoder.Clocks, c.command.kept
 	return func(clock uint64, data uint16) bool {
 		switch {

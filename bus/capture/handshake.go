@@ -27,6 +27,7 @@ func (c *Check) join(now state, seenFromStart bool) {
 	c.endGap()
 	c.handshake = handshake{}
 	c.edges.hasRisen = false
+	c.track.late = !seenFromStart || now.lines&statusLines != statusLines || c.Model.Committed() > 0
 	if !now.lines.High(bus.ResetN) {
 		c.beginReset(now, seenFromStart)
 	}
@@ -104,6 +105,7 @@ func (c *Check) repeatEdges(s state, until uint64) {
 func (c *Check) beginReset(now state, seenFromStart bool) {
 	c.abandon()
 	c.regainTrack()
+	c.track.late = false
 	c.Model.Reset()
 	c.history.add(c.Model, outcome{Command: parallel.Command{Op: registers.Reset}}, 0)
 	c.decoder.BeginReset(seenFromStart)

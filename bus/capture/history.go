@@ -1,6 +1,10 @@
 package capture
 
 import (
+	"cmp"
+	"math/bits"
+	"slices"
+
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -39,23 +43,23 @@ func (h *history) add(model *chip.Chip, o outcome, assumed registers.Assumptions
 	}
 }
 
-// explain looks for a model that agrees with all the history and then with the
-// latest outcome, and differs from the present one in one or two assumptions. It gives
+// explain looks for a model that agrees with all the history, and gives exactly what the
+// present one got wrong in the latest outcome. It tries the fewest changes first. It gives
 // that model with its last event, or nil.
-func (h *history) explain(denied registers.Assumptions, latest outcome, assumed registers.Assumptions) (*chip.Chip, *registers.Event) {
+func (h *history) explain(denied registers.Assumptions, latest outcome, expected *registers.Event) (*chip.Chip, *registers.Event) {
 	if h.closed {
 		return nil, nil
 	}
-	candidates := (h.decided | assumed&chip.Deniable).List()
-	var singles, pairs []registers.Assumptions
-	for i, a := range candidates {
-		singles = append(singles, a.Is)
-		for _, other := range candidates[:i] {
-			pairs = append(pairs, a.Is|other.Is)
-		}
+	candidates, wrong := h.decided|expected.Assumed&chip.Deniable, latest.contradictions(expected)
+	var changes []registers.Assumptions
+	for subset := candidates; subset != 0; subset = (subset - 1) & candidates {
+		changes = append(changes, subset)
 	}
-	for _, changed := range append(singles, pairs...) {
-		if model, last := h.replay(denied^changed, latest); model != nil {
+	slices.SortFunc(changes, func(a, b registers.Assumptions) int {
+		return cmp.Or(bits.OnesCount64(uint64(a))-bits.OnesCount64(uint64(b)), cmp.Compare(a, b))
+	})
+	for _, changed := range changes {
+		if model, last := h.replay(denied^changed, latest); model != nil && latest.differences(last)&wrong == 0 {
 			return model, last
 		}
 	}

@@ -7,7 +7,10 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-const statusLines = bus.IDN | bus.UNCN
+const (
+	statusLines = bus.IDN | bus.UNCN
+	statusBits  = uint16(registers.Identified | registers.Uncertain) // of NSR
+)
 
 // An outcome is a command as the capture shows it.
 type outcome struct {
@@ -16,6 +19,8 @@ type outcome struct {
 	lines  bus.Pins // DATA, ID_ and UNC_ as RDY rose
 	// judged are the aspects that the capture shows.
 	judged aspects
+	// impossible is set for a value that no chip could give.
+	impossible bool
 }
 
 // aspects are parts of an outcome.
@@ -64,12 +69,13 @@ func leftOpen(e *registers.Event) registers.Assumptions {
 
 // excuse gives the assumptions that one differing aspect rests on, if any.
 func (o *outcome) excuse(e *registers.Event, aspect aspects) registers.Assumptions {
-	const statusBits = uint16(registers.Identified | registers.Uncertain)
 	switch {
 	case aspect == latency:
 		return o.excuseLatency(e)
 	case aspect != data:
 		return e.StatusAssumed
+	case o.impossible:
+		return 0
 	case o.Address == registers.NSR && (o.lines.Data()^e.Value)&^statusBits != 0:
 		return e.Assumed & registers.NSRReadableInSR
 	}
@@ -91,12 +97,14 @@ func (o *outcome) excuseLatency(e *registers.Event) registers.Assumptions {
 	return 0
 }
 
-// contradicts reports whether the outcome differs from an event in something that is not assumed.
-func (o *outcome) contradicts(e *registers.Event) bool {
+// contradictions gives the aspects in which the outcome differs from an event in something that is not assumed.
+func (o *outcome) contradictions(e *registers.Event) (wrong aspects) {
 	for differ := o.differences(e); differ != 0; differ &= differ - 1 {
-		if o.excuse(e, differ&-differ) == 0 {
-			return true
+		if aspect := differ & -differ; o.excuse(e, aspect) == 0 {
+			wrong |= aspect
 		}
 	}
-	return false
+	return wrong
 }
+
+func (o *outcome) contradicts(e *registers.Event) bool { return o.contradictions(e) != 0 }

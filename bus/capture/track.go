@@ -9,7 +9,9 @@ import (
 // track says whether the model knows the state of the capture's chip. While it does
 // not, the pin rules are still judged, but a result that differs is only counted.
 type track struct {
-	lost       lostUntil
+	lost lostUntil
+	// late is set while a capture that began in the middle of a run has had no vector of its own.
+	late       bool
 	inGap      bool
 	gapBegan   uint64
 	normalMode bool // a Write NSR has chosen it since the gap
@@ -65,7 +67,11 @@ func (c *Check) beginInsideVector() {
 // seekTrack looks at a command that is about to reach the model.
 func (c *Check) seekTrack(command parallel.Command) {
 	t := &c.track
+	t.late = t.late && !command.IsComponent() && !command.Is(registers.Write, registers.FORGET)
 	switch {
+	case t.late && command.Is(registers.Write, registers.CAT) && c.Model.Mode()&registers.ModeSR == 0:
+		c.Report.About("start").Reportf("capture-cut", "the capture begins after the vector that %v learns; up to the next reset or FORGET, only the pin rules can fail", command)
+		c.loseTrack(freshChip)
 	case t.lost == nextVector && command.IsComponent():
 		c.regainTrack()
 	case command.Is(registers.Write, registers.NSR):
@@ -75,10 +81,22 @@ func (c *Check) seekTrack(command parallel.Command) {
 	}
 }
 
-func (c *Check) endTrack() {
+// excuseLateStart leaves out of an outcome what rests on the vector before the capture.
+func (c *Check) excuseLateStart(seen *outcome) {
+	e := c.command.expected
+	seen.judged &^= identified | uncertain
+	isAnswer := e.Address == registers.DIST || e.Address == registers.CAT || e.Address == registers.NID ||
+		e.Address == registers.NSR && (seen.lines.Data()^e.Value)&^statusBits == 0
+	if e.Op == registers.Read && e.Mode&registers.ModeSR == 0 && isAnswer && seen.differences(e) != 0 {
+		c.Report.About("start").Reportf("capture-cut", "the capture begins after the vector that %v answers, so that was not checked", seen.Command)
+		seen.judged = 0
+	}
+}
+
+func (c *Check) endTrack(end uint64) {
 	c.result.LostTrack = c.track.inGap || c.track.lost == freshChip
-	if c.track.inGap {
-		c.remark("dumping was off from %s to the end", c.moment(c.track.gapBegan))
+	if c.track.inGap && end > c.track.gapBegan {
+		c.Report.About("$dumpoff").Reportf("capture-cut", "dumping was off from %s to the end, at %s", c.moment(c.track.gapBegan), c.moment(end))
 	}
 	if c.track.unjudged > 0 {
 		c.remark("%s differed from the model after a stretch that the capture lacks, and could not be judged", phrase.Plural(c.track.unjudged, "command"))

@@ -214,11 +214,33 @@ func (w *wiring) choose(reader *vcd.Reader, ranked []match) {
 				chosen[rival].variable.Path(), w.nameOf(chosen[rival].lines), m.variable.Path()))
 		}
 	}
+	w.remarkOnOtherBuses(ranked, chosen)
 	for _, s := range w.signals {
 		for _, m := range chosen {
 			if s.Lines.High(m.lines) {
 				w.bind(reader, m, m.lines&^w.present)
 			}
+		}
+	}
+}
+
+// remarkOnOtherBuses names each scope that has a whole bus of its own. One inside the chosen scope is taken to be connected to it.
+func (w *wiring) remarkOnOtherBuses(all, chosen []match) {
+	const core = bus.DS | bus.RWN | bus.RDY | 1
+	at := slices.IndexFunc(chosen, func(m match) bool { return m.lines.High(1) })
+	if at < 0 {
+		return
+	}
+	taken, found := chosen[at].variable, map[string]bus.Pins{}
+	for _, m := range all {
+		scope := m.variable.Scope
+		nested := strings.HasPrefix(scope+".", taken.Scope+".") || strings.HasPrefix(taken.Scope, scope+".") || taken.Scope == ""
+		if nested || m.variable.Code == taken.Code || found[scope]&core == core {
+			continue
+		}
+		found[scope] |= m.lines
+		if found[scope]&core == core && len(w.remarks) < 8 {
+			w.remarks = append(w.remarks, fmt.Sprintf("the bus in %s was checked, and the one in %s was not; --map chooses", taken.Scope, scope))
 		}
 	}
 }

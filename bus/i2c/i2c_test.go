@@ -34,7 +34,7 @@ func TestTransfers(t *testing.T) {
 		r, _ := rig.New(rig.Config{Board: c.board, OnFinding: func(f registers.Finding) { rule += f.Rule }})
 		got := make([]byte, len(c.want))
 		err := errors.Join(r.I2C.SetSpeed(c.speed*physic.KiloHertz), r.I2C.Tx(c.address, c.sent, got))
-		if !bytes.Equal(got, c.want) || errors.Is(err, i2c.ErrNoAcknowledge) != c.refused || r.I2C.Acknowledged() == c.refused || rule != c.rule {
+		if !bytes.Equal(got, c.want) || errors.Is(err, i2c.ErrNoAcknowledge) != c.refused || rule != c.rule {
 			t.Errorf("%+v: got %X, %v and %q", c, got, err, rule)
 		}
 	}
@@ -127,4 +127,17 @@ func FuzzTransfers(f *testing.F) {
 			t.Fatalf("%d commands for %d words", r.Chip.Commands(), words)
 		}
 	})
+}
+
+func TestOnlyAScanCountsAsReachingTheChipWithNoCommand(t *testing.T) {
+	for _, addresses := range [][]uint16{{i2c.Address}, {0x20}, {0x20, i2c.Address}} {
+		r, _ := rig.New(rig.Config{Board: bus.CM1KI2C})
+		for _, address := range addresses {
+			_ = r.I2C.Send(address, nil)
+		}
+		r.Finish()
+		if passed := len(r.Checker.Findings()) == 0; passed != (len(addresses) == 2) {
+			t.Errorf("probing %X: %v", addresses, r.Checker.Findings())
+		}
+	}
 }

@@ -57,8 +57,8 @@ func (s *Slave) Speed() registers.Frequency { return s.speed }
 // Frames counts the messages begun.
 func (s *Slave) Frames() uint64 { return s.frames }
 
-// Acknowledged reports whether the chip has answered to its address, if only for a probe.
-func (s *Slave) Acknowledged() bool { return s.acknowledged }
+// FoundByScan reports whether the host has probed several addresses, and the chip has answered to its own.
+func (s *Slave) FoundByScan() bool { return s.acknowledged && s.scanning }
 
 // A byte is followed by its acknowledge; a message also has a start, and a stop or a repeated start.
 const bitsPerByte, framingBits = 9, 2

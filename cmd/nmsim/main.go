@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -36,8 +37,9 @@ type app struct {
 	log    *zap.Logger
 	files  files
 	status int
-	// reported is set once the command has written its report files, with any error in them.
-	reported bool
+	// written are the report files that the command has written, with any error in them.
+	written    []string
+	firstError error
 }
 
 func main() {
@@ -50,9 +52,9 @@ func main() {
 	}
 	if err != nil {
 		a.complain(err)
-		if !a.reported {
-			failNamedReports(os.Args[1:], err)
-		}
+	}
+	if a.firstError != nil {
+		failNamedReports(os.Args[1:], a.written, a.firstError)
 	}
 	a.files.discard()
 	os.Exit(a.status)
@@ -64,6 +66,7 @@ func (a *app) raise(status int) { a.status = max(a.status, status) }
 // complain reports an error, after all that was printed before it.
 func (a *app) complain(err error) {
 	a.raise(statusBadInput)
+	a.firstError = cmp.Or(a.firstError, err)
 	a.show(err)
 }
 

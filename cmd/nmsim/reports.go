@@ -42,9 +42,14 @@ func createReport(f *files, path string, k kind, failed func(io.Writer, error) e
 	return file, atomicfile.Write(path, func(w io.Writer) error { return failed(w, errUnfinished) })
 }
 
-// complete reports whether every report that was asked for could be created.
-func (r *reportFiles) complete() bool {
-	return (r.junitPath == "") == (r.junitFile == nil) && (r.jsonPath == "") == (r.jsonFile == nil)
+// paths lists the reports that could be created.
+func (r *reportFiles) paths() (paths []string) {
+	for _, file := range []*atomicfile.File{r.junitFile, r.jsonFile} {
+		if file != nil {
+			paths = append(paths, file.Path())
+		}
+	}
+	return paths
 }
 
 // commit writes both reports. The JUnit one comes second, and also tells if the other could not be written.
@@ -66,7 +71,7 @@ func (r *reportFiles) commit() (err error) {
 // failNamedReports replaces the older reports that a command line names, after an
 // error that kept the command from writing them. The line may not have parsed, and the
 // report's own flag may be the misspelt one, so this only trusts what the files hold.
-func failNamedReports(args []string, cause error) {
+func failNamedReports(args, written []string, cause error) {
 	if end := slices.Index(args, "--"); end >= 0 {
 		args = args[:end]
 	}
@@ -81,7 +86,7 @@ func failNamedReports(args []string, cause error) {
 		}
 		var failed func(io.Writer, error) error
 		switch start := head(path); {
-		case atomicfile.IsStandardStream(path):
+		case slices.Contains(written, path), atomicfile.IsStandardStream(path):
 		case jsonReportKind.matches(path, start):
 			failed = report.FailedJSON
 		case report.IsOurJUnit(start):

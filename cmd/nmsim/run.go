@@ -10,6 +10,7 @@ import (
 
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/report"
+	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/firmware/script"
 	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
@@ -127,7 +128,10 @@ func (o *runOptions) runOne(path string) error {
 	}
 
 	summary := report.Summarize(path, r, runner.Timed())
-	if o.update && runner.Edits.Len() > 0 {
+	sound, _ := checker.Outcome{Findings: summary.Findings, Strict: o.strict}.Verdict()
+	if o.update && runner.Edits.Len() > 0 && !sound {
+		summary.Remarks = append(summary.Remarks, "left "+phrase.Plural(runner.Edits.Len(), "line")+" to update, since the values came from a run with a mistake")
+	} else if o.update && runner.Edits.Len() > 0 {
 		if err := o.rewrite(path, runner.Edits); err != nil {
 			return err
 		}

@@ -170,7 +170,7 @@ func (s *session) saveKnowledge(r *rig.Rig, passed bool) error {
 		reason = "the run failed"
 	case !r.Checker.Checked():
 		reason = "no command reached the chip"
-	case r.Chip.Committed() == 0 && !sameFile(s.load, s.save) && holdsNeurons(s.save):
+	case s.wouldEmpty(s.save, r):
 		reason = "it holds neurons, and the run ended with none"
 	}
 	if reason != "" {
@@ -186,8 +186,12 @@ func sameFile(a, b string) bool {
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
-// holdsNeurons takes a file that cannot be read back, such as a C header, to hold some.
-func holdsNeurons(path string) bool {
+// wouldEmpty reports whether a save would put no neurons in the place of some that were not loaded.
+// A file that cannot be read back, such as a C header, is taken to hold some.
+func (s *session) wouldEmpty(path string, r *rig.Rig) bool {
+	if r.Chip.Committed() > 0 || sameFile(s.load, path) || len(head(path)) == 0 {
+		return false
+	}
 	k, err := knowledgefile.Load(path)
 	return err != nil || len(k.Records) > 0
 }
@@ -224,7 +228,9 @@ func (s *session) end(err error) error {
 		s.reportError("nmsim", err)
 	}
 	unwritten := s.reports.commit()
-	s.reported = s.formats != nil && unwritten == nil && s.reports.complete()
+	if unwritten == nil {
+		s.written = s.reports.paths()
+	}
 	return errors.Join(err, unwritten)
 }
 

@@ -204,6 +204,10 @@ func (s *shellSession) saveTo(path string) error {
 		return errors.New("save needs a file: FILE.nms for the script, or FILE.nmk for the neurons")
 	case extension == ".nms" && s.runner.Depth() > 0:
 		return errors.New("end the repeat first")
+	case extension == ".nms" && len(s.typed) == 0 && len(head(path)) > 0:
+		return fmt.Errorf("%s stays as it was, since no statement has been typed", path)
+	case extension != ".nms" && s.wouldEmpty(path, s.rig):
+		return fmt.Errorf("%s stays as it was, since it holds neurons and the chip has none", path)
 	case extension == ".nms":
 		file, err := s.files.createAs(path, scriptKind)
 		if err == nil {

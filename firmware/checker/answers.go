@@ -10,6 +10,7 @@ import (
 // answers follows the reading of the last vector's answers.
 type answers struct {
 	noneInContext bool // the vector met committed neurons, but none in its context
+	isFresh       bool // none has been read
 	awaitsCAT     bool // an answer is waiting that no Read CAT has taken
 }
 
@@ -30,9 +31,7 @@ func (c *Checker) read(e *registers.Event) {
 }
 
 func (c *Checker) readAnswer(e *registers.Event) {
-	if c.answers.noneInContext {
-		c.heldContext = c.hold(kind{rule: "empty-context"}, func() string { return c.emptyContext(e) })
-	}
+	c.useAnswer(e)
 	c.answers = answers{awaitsCAT: e.Address == registers.DIST && e.Value != registers.Undriven}
 	switch {
 	case e.Components > 0:
@@ -49,6 +48,42 @@ func (c *Checker) readAnswer(e *registers.Event) {
 	if e.Address == registers.CAT && e.Value != registers.Undriven && e.Value&registers.Degenerated != 0 {
 		c.trip(kind{rule: "degenerated-answer"}, "Read CAT gave 0x%04X: category %d, with the degenerated flag", e.Value, e.Value&registers.CategoryMask)
 	}
+}
+
+// readStatus checks a Read NSR in normal mode.
+func (c *Checker) readStatus(e *registers.Event) {
+	if e.Components > 0 && c.statusRead == nil {
+		c.statusRead = new(c.now())
+	}
+	if c.answers.noneInContext {
+		c.holdEmptyContext(e)
+	}
+}
+
+// useAnswer checks that the first answer to a vector is the one that the driver thinks it is.
+func (c *Checker) useAnswer(e *registers.Event) {
+	if c.answers.noneInContext {
+		c.holdEmptyContext(e)
+	}
+	now, then := settingsOf(e), c.sentUnder
+	if c.answers.isFresh && (now.gcr != then.gcr || now.knn != then.knn) {
+		c.trip(kind{rule: "settings-mid-vector", level: registers.Warning, subject: "answer"},
+			"GCR or the KNN bit changed after the vector, so %v answers under the old setting", accessOf(e))
+	}
+}
+
+func (c *Checker) holdEmptyContext(e *registers.Event) {
+	c.answers.noneInContext = false
+	c.heldContext = c.hold(kind{rule: "empty-context"}, func() string { return c.emptyContext(e) })
+}
+
+// endStatus reports a status that was read inside a vector which then never ended.
+func (c *Checker) endStatus() {
+	if c.statusRead != nil {
+		c.tripAt(*c.statusRead, kind{rule: "answer-without-vector", level: registers.Warning, subject: "Read NSR"},
+			"Read NSR came inside a vector that never got its Write LCOMP, so no neuron had fired")
+	}
+	c.statusRead = nil
 }
 
 func (c *Checker) readIdentifier(e *registers.Event) {

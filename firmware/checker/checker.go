@@ -130,6 +130,7 @@ func (c *Checker) Finish() {
 	c.settleAll()
 	if !c.paused {
 		c.endWalk()
+		c.endStatus()
 	}
 	nothing := kind{rule: registers.NothingChecked}
 	if _, told := c.seen[nothing]; !c.checked && !told {

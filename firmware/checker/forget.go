@@ -8,8 +8,11 @@ import (
 // forgetting follows what a FORGET takes with it, and what it leaves.
 type forgetting struct {
 	gcr, minif, maxif setting
-	// restored holds the NCRs of the records written since the last FORGET.
-	restored map[uint8]bool
+	// restored holds the NCRs of the records written since the last FORGET, each with
+	// the length of its records: 0 if they fill their neurons, or differ.
+	restored map[uint8]int
+	// restoredOnlyFirst is set after a walk that wrote neuron 1 alone, until the neurons are used.
+	restoredOnlyFirst bool
 	// cleared is set by TESTCOMP, and lasts until a FORGET that follows other use of the memory.
 	cleared, usedSinceCleared bool
 	// clearedUpTo counts the indexes from 0 that a run of TESTCOMP has reached, until the run is judged.
@@ -69,7 +72,8 @@ func (c *Checker) endClear() {
 
 func (c *Checker) forget() {
 	c.endClear()
-	c.byTestcat, c.withoutAIF = false, nil
+	c.endStatus()
+	c.byTestcat, c.withoutAIF, c.restoredOnlyFirst = false, nil, false
 	for _, s := range []*setting{&c.gcr, &c.minif, &c.maxif} {
 		s.dropped = s.changed
 	}
@@ -81,12 +85,13 @@ func (c *Checker) forget() {
 func (c *Checker) useSettings() {
 	if c.gcr.dropped {
 		gcr := uint8(c.gcr.value)
-		c.missSetting(registers.GCR, c.restored[gcr] || c.restored != nil && gcr&registers.ContextMask == 0)
+		_, isRestored := c.restored[gcr]
+		c.missSetting(registers.GCR, isRestored || c.restored != nil && gcr&registers.ContextMask == 0)
 	}
 	for _, s := range []*setting{&c.gcr, &c.minif, &c.maxif} {
 		s.used = s.used || !s.dropped
 	}
-	c.usedSinceCleared = true
+	c.usedSinceCleared, c.restoredOnlyFirst = true, false
 }
 
 // missSetting reports a command that depends on a setting which FORGET dropped.

@@ -59,7 +59,10 @@ func (c *Checker) endVector(e *registers.Event) {
 		c.trip(kind{rule: "length-mismatch"}, "the vector has length %d, but context %d was learned with length %d", length, ncr&registers.ContextMask, learned)
 	case e.Facts.Has(registers.StaleByte):
 		c.trip(about("stale-byte", e), "the vector has length %d, and was compared with bytes that a neuron has kept from before the FORGET", length)
+	case c.restored[e.GCR] != 0 && c.restored[e.GCR] != length && e.Components == e.Index:
+		c.trip(kind{rule: "length-mismatch"}, "the vector has length %d, but context %d was restored with length %d", length, e.GCR&registers.ContextMask, c.restored[e.GCR])
 	}
+	c.statusRead, c.dynAnswer.vectorSince = nil, c.dynAnswer.read
 	if r := c.withoutAIF; r != nil && e.Mode&registers.ModeKNN == 0 {
 		c.tripAt(r.began, kind{rule: "record-without-aif"}, "a record was restored with no AIF, so in RBF mode its neuron fires within whatever field it had before")
 		c.withoutAIF = nil
@@ -67,7 +70,7 @@ func (c *Checker) endVector(e *registers.Event) {
 	c.endClear()
 	c.useSettings()
 	c.midVector, c.sentUnder = false, settingsOf(e)
-	c.answers = answers{noneInContext: e.Facts.Has(registers.NoneInContext), awaitsCAT: e.Status != registers.Unknown}
+	c.answers = answers{isFresh: true, noneInContext: e.Facts.Has(registers.NoneInContext), awaitsCAT: e.Status != registers.Unknown}
 }
 
 // otherLength finds neurons in context that learned another length. It gives 0 for none.

@@ -14,6 +14,7 @@ type protocol struct {
 	midVector  bool     // components await their LCOMP
 	startIndex int      // of that vector
 	sentUnder  settings // of the last vector
+	statusRead *moment  // inside a vector that has not ended
 	answers    answers
 	walk       walk
 	forgetting
@@ -21,6 +22,8 @@ type protocol struct {
 	firstFields map[uint8]fields
 	// awaitsPoll is set from a DYN.START until a read of DYN.STATUS shows that the run has ended.
 	awaitsPoll bool
+	// dynAnswer says whether DYN.CAT has been read since the last DYN.START, and a vector has come since that.
+	dynAnswer struct{ read, vectorSince bool }
 }
 
 // Observe checks one event. It is a [registers.Observer].
@@ -130,6 +133,7 @@ func (c *Checker) wrongMode(e *registers.Event) {
 func (c *Checker) modeRegister(e *registers.Event) {
 	if e.Op == registers.Read {
 		c.unpromised(e.Assumed&registers.NSRReadableInSR, "Read NSR in Save/Restore mode is in no manual")
+		c.readStatus(e)
 		return
 	}
 	if swapped := e.Value >> 8; e.Value&0xFF == 0 && swapped != 0 && swapped&^0x3C == 0 {
@@ -196,7 +200,7 @@ func (c *Checker) coprocessor(e *registers.Event) {
 	}
 	switch e.Address {
 	case dyn.START:
-		c.awaitsPoll = true
+		c.awaitsPoll, c.dynAnswer.read, c.dynAnswer.vectorSince = true, false, false
 	case dyn.STATUS:
 		c.awaitsPoll = c.awaitsPoll && e.Facts.Has(registers.Busy)
 	case dyn.CAT, dyn.NID, dyn.NIDHI, dyn.OUT:
@@ -206,6 +210,10 @@ func (c *Checker) coprocessor(e *registers.Event) {
 			c.trip(k, "%v came while the co-processor was busy, and gave no answer", accessOf(e))
 		} else if c.awaitsPoll {
 			c.trip(k, "%v came before DYN.STATUS had shown the run as done; it worked only because enough time had passed", accessOf(e))
+		} else if c.dynAnswer.vectorSince && e.Address == dyn.CAT {
+			k.subject = "no DYN.START"
+			c.trip(k, "%v gave the last run's answer again: no DYN.START followed the new vector", accessOf(e))
 		}
+		c.dynAnswer.read = c.dynAnswer.read || e.Address == dyn.CAT
 	}
 }

@@ -26,7 +26,7 @@ var commandRules = []Rule{
 	},
 	{
 		Name: "answer-without-vector", Level: registers.Error,
-		Cause:  "Read DIST or Read CAT came inside a vector, before its Write LCOMP, and gave 0xFFFF. It is a warning after a Write CAT, which is assumed to drop the answers.",
+		Cause:  "Read DIST or Read CAT came inside a vector, before its Write LCOMP, and gave 0xFFFF. It is a warning after a Write CAT, which is assumed to drop the answers, and for a Read NSR inside a vector that never ends.",
 		Cure:   "Send the last component to LCOMP, and read the answers before any Write CAT.",
 		Trips:  twoCategories + "write COMP 14\nread DIST == 0xFFFF\n",
 		Avoids: twoCategories + "write LCOMP 14\nread DIST == 1\n",
@@ -68,7 +68,7 @@ var commandRules = []Rule{
 	},
 	{
 		Name: "settings-mid-vector", Level: registers.Error,
-		Cause:  "GCR or NSR was written between a vector's components; or GCR, NSR, MINIF or MAXIF changed between a Write LCOMP and its Write CAT. Part of the work was done under the old setting.",
+		Cause:  "GCR or NSR was written between a vector's components; or GCR, NSR, MINIF or MAXIF changed between a Write LCOMP and its Write CAT. Part of the work was done under the old setting. It is a warning if GCR or the KNN bit changed between a vector and its first answer.",
 		Cure:   "Write the settings before the vector's first component.",
 		Trips:  "vector 10 20\nwrite GCR 2\nwrite CAT 1\n",
 		Avoids: "write GCR 2\nvector 10 20\nwrite GCR 2\nwrite CAT 1\n",
@@ -82,14 +82,14 @@ var commandRules = []Rule{
 	},
 	{
 		Name: "length-mismatch", Level: registers.Warning,
-		Cause:  "A vector's length differs from that of the vectors learned in its context. A shorter one ignores what they learned; a longer one is compared with stale memory.",
+		Cause:  "A vector's length differs from that of the vectors learned, or the short records restored, in its context. A shorter one ignores what they learned; a longer one is compared with stale memory.",
 		Cure:   "Keep one length in a context, and give other lengths contexts of their own.",
 		Trips:  "vector 1 2 3\nwrite CAT 1\nvector 1 2\n",
 		Avoids: "vector 1 2 3\nwrite CAT 1\nwrite GCR 2\nvector 1 2\n",
 	},
 	{
 		Name: "empty-context", Level: registers.Warning,
-		Cause:  "An answer was read while neurons are committed but none is in context. The usual cause is a changed norm bit, or GCR left unset after a restore. It is no mistake if a Write CAT follows before the next vector.",
+		Cause:  "An answer or the status was read while neurons are committed but none is in context. The usual cause is a changed norm bit, or GCR left unset after a restore. It is no mistake if a Write CAT follows before the next vector.",
 		Cure:   "Write GCR with the context and norm that the neurons learned under.",
 		Trips:  "vector 10\nwrite CAT 1\nwrite GCR 0x81\nvector 10\nread DIST == 0xFFFF\n",
 		Avoids: "vector 10\nwrite CAT 1\nwrite GCR 0x81\nvector 10\nread DIST == 0xFFFF\nwrite CAT 1\n",
@@ -129,8 +129,8 @@ var commandRules = []Rule{
 	},
 	{
 		Name: "dyn-not-polled", Level: registers.Warning,
-		Cause:  "The co-processor's answer was read before DYN.STATUS had shown the run as done. That works only while the link or the host is slower than the run. It is an error if the run had not ended.",
-		Cure:   "Read DYN.STATUS until bit 0 is clear.",
+		Cause:  "The co-processor's answer was read before DYN.STATUS had shown the run as done. That works only while the link or the host is slower than the run. It is an error if the run had not ended. An answer that is read again after a new vector, with no DYN.START, is reported too.",
+		Cure:   "Write DYN.START for each vector, and read DYN.STATUS until bit 0 is clear.",
 		Trips:  twoCategories + "vector 14\nwrite DYN.START\nidle 1000\nread DYN.CAT == 2\n",
 		Avoids: twoCategories + "vector 14\nwrite DYN.START\npoll DYN.STATUS == 2 mask 3 within 1000\nread DYN.CAT == 2\n",
 	},

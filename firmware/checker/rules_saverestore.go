@@ -45,6 +45,13 @@ var saveRestoreRules = []Rule{
 		Avoids: "chip curie\nwrite NSR 0x10\nwrite CAT 1*128\nread CAT == 0xFFFF\n",
 	},
 	{
+		Name: "pointer-astray", Level: registers.Warning,
+		Cause:  "A loop over the neurons does not move the pointer on by one for each record: it has no CAT, or two reads of it, or a RESETCHAIN inside it.",
+		Cure:   "Write RESETCHAIN once, and read or write CAT once at the end of each record.",
+		Trips:  twoCategories + restoreStart + "repeat 2\n  read NCR\n  read COMP\nend\n",
+		Avoids: twoCategories + restoreStart + "repeat 2\n  read NCR\n  read COMP\n  read CAT\nend\n",
+	},
+	{
 		Name: "restore-without-forget", Level: registers.Warning,
 		Cause:  "Several records were written from the first neuron on, over a larger knowledge. The rest of the old neurons stay committed, and go on answering.",
 		Cure:   "Write FORGET before a restore.",

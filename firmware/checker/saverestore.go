@@ -10,6 +10,7 @@ type walk struct {
 	fromStart bool // it began with a RESETCHAIN
 	sawEnd    bool // a Read CAT has gone past the end of the chain
 	wrote     bool
+	isRegular bool // records and bare Read CATs have not alternated
 	// first is the walk's first record, and current the one that no CAT has ended yet.
 	first, current record
 	ended          int          // records
@@ -24,11 +25,13 @@ type walk struct {
 
 // A record is the accesses to one neuron's NCR, COMP, AIF and MINIF.
 type record struct {
-	read, written fieldSet
-	ncr           uint8
-	aif, minif    uint16
-	began         moment
-	beganWith     access
+	read, written    fieldSet
+	beforeComponents fieldSet // those accessed before the last COMP
+	length           int      // of the components written
+	ncr              uint8
+	aif, minif       uint16
+	began            moment
+	beganWith        access
 }
 
 // A fieldSet has a bit for each register's address.
@@ -77,6 +80,7 @@ func (c *Checker) field(e *registers.Event) {
 		r.began, r.beganWith, r.ncr = c.now(), accessOf(e), registers.DefaultGCR
 	}
 	w.pointer, w.committed = e.Pointer, e.Committed
+	c.repeatedField(e)
 	if e.Address == registers.COMP {
 		c.components(e, "one neuron's memory")
 	}
@@ -89,6 +93,8 @@ func (c *Checker) field(e *registers.Event) {
 	}
 	r.written, w.wrote, c.usedSinceCleared = r.written|1<<e.Address, true, true
 	switch e.Address {
+	case registers.COMP:
+		r.length = max(r.length, e.Index+e.Commands())
 	case registers.NCR:
 		r.ncr = uint8(e.Value)
 	case registers.AIF:
@@ -101,6 +107,7 @@ func (c *Checker) field(e *registers.Event) {
 func (c *Checker) endRecord(e *registers.Event) {
 	w, r := &c.walk, &c.walk.current
 	c.lastCategory(e)
+	c.skippedRecord(e)
 	switch {
 	case e.Op == registers.Read && !w.fromStart && !w.wrote && e.Committed > 0 && r.read&^(1<<registers.NCR) != 0:
 		c.tripAt(r.began, kind{rule: "no-resetchain"}, "%v began behind the %s, at the one that is ready to learn, so none of them was read",
@@ -118,7 +125,7 @@ func (c *Checker) endRecord(e *registers.Event) {
 
 func (c *Checker) restoreRecord(e *registers.Event) {
 	r := &c.walk.current
-	if e.Pointer >= e.Committed {
+	if e.Pointer >= e.Committed && !e.Assumed.Has(registers.TestcatKeepsPointer) {
 		c.trip(kind{rule: "not-committed", subject: "behind a gap"}, "neuron %d was given category %d, but stays idle: neuron %d before it has category 0",
 			e.Pointer+1, e.Value&registers.CategoryMask, e.Committed+1)
 	}
@@ -133,9 +140,12 @@ func (c *Checker) restoreRecord(e *registers.Event) {
 		}
 	}
 	if c.restored == nil {
-		c.restored = map[uint8]bool{}
+		c.restored = map[uint8]int{}
 	}
-	c.restored[r.ncr] = true
+	if length, seen := c.restored[r.ncr]; seen && length != r.length || r.length >= c.part.Length {
+		r.length = 0
+	}
+	c.restored[r.ncr] = r.length
 }
 
 // endWalk checks what the walk left undone.
@@ -156,5 +166,6 @@ func (c *Checker) endWalk() {
 		c.trip(kind{rule: "restore-without-forget"}, "the restore wrote %s, and left %d of the earlier ones committed behind them",
 			phrase.Plural(w.restored, "neuron"), w.committed-w.pointer)
 	}
+	c.overwrittenRecord()
 	c.walk = walk{}
 }

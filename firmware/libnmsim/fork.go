@@ -11,7 +11,9 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync/atomic"
 	"syscall"
+	"time"
 	"unsafe"
 )
 
@@ -40,16 +42,36 @@ type childCall struct {
 // This fails to compile if the two differ in size.
 var _ [unsafe.Sizeof(childCall{})]byte = [C.sizeof_nmsim_call]byte{}
 
+// activeChildren counts the children that have made a call, until their findings are settled.
+var activeChildren atomic.Int32
+
+// awaitChildren gives those that have ended a moment to be settled. One that outlives its parent is not waited for.
+func awaitChildren() {
+	for deadline := time.Now().Add(100 * time.Millisecond); activeChildren.Load() > 0 && time.Now().Before(deadline); {
+		time.Sleep(time.Millisecond)
+	}
+}
+
 // serveChild performs a child's calls until it ends, or runs another program.
 func serveChild(socket *os.File, inherited map[int32]journal) {
 	defer socket.Close() //nolint:errcheck // The child has gone.
 	var printed bytes.Buffer
+	var counted bool
 	var lastError *string
 	child := &process{stderr: &printed, setError: func(text string) { lastError = &text }, inherited: inherited}
 	for in := bufio.NewReader(socket); ; {
 		c, err := readCall(in)
 		if err != nil {
+			// A child that left with _exit has not been told of its errors, so its parent answers for them.
+			child.stderr = thisProcess.stderr
+			child.each((*handle).reportUnseen)
+			thisProcess.failed.CompareAndSwap(false, child.failed.Load() && !child.exited)
 			return
+		}
+		if !counted {
+			counted = true
+			activeChildren.Add(1)
+			defer activeChildren.Add(-1)
 		}
 		lastError = nil
 		printed.Reset()

@@ -30,6 +30,7 @@ type process struct {
 	inherited map[int32]journal
 	// failed is set by an error that the program never asked for.
 	failed atomic.Bool
+	exited bool
 }
 
 var (
@@ -156,6 +157,10 @@ func (p *process) open(hardware string, chips int) int64 {
 
 // exit returns the exit status that the checker asks for.
 func (p *process) exit() int64 {
+	if p == thisProcess {
+		awaitChildren()
+	}
+	p.exited = true
 	p.each((*handle).reportUnseen)
 	if !p.failed.Load() {
 		return 0

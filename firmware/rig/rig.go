@@ -158,7 +158,7 @@ func (r *Rig) Finish() {
 		r.recorder.Flush()
 	}
 	// Two valid tests send no command: a driver run against a missing board, and a scan of the I2C bus.
-	if r.Config.Faults.NoBoard && r.Frames() > 0 || r.I2C.Acknowledged() {
+	if r.Config.Faults.NoBoard && r.Frames() > 0 || r.I2C.FoundByScan() {
 		r.Checker.MarkChecked()
 	}
 	if !r.Config.Unchecked {
