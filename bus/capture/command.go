@@ -39,6 +39,9 @@ func (c *Check) begin(s state) {
 		c.Report.About("after a reset").Reportf("strobe-while-busy", "DS was high for %v only %s after a reset pulse; the chip needs %d",
 			d.Command, phrase.Plural(chip.ResetClearClocks-c.clearingLeft, "clock"), chip.ResetClearClocks)
 	}
+	if c.result.Commands == 0 && !c.result.BeganWithReset && s.lines&statusLines != statusLines {
+		c.track.late = true
+	}
 	if c.track.lost != notLost || c.track.late {
 		c.seekTrack(d.Command)
 	}

@@ -27,7 +27,7 @@ func (c *Check) join(now state, seenFromStart bool) {
 	c.endGap()
 	c.handshake = handshake{}
 	c.edges.hasRisen = false
-	c.track.late = !seenFromStart || now.lines&statusLines != statusLines || c.Model.Committed() > 0
+	c.track.late = !seenFromStart || c.Model.Committed() > 0
 	if !now.lines.High(bus.ResetN) {
 		c.beginReset(now, seenFromStart)
 	}

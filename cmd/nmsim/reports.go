@@ -28,7 +28,8 @@ func (r *reportFiles) create(f *files) (err error) {
 	if r.junitFile, err = createReport(f, r.junitPath, junitKind, report.FailedJUnit); err != nil {
 		return err
 	}
-	if r.jsonFile, err = createReport(f, r.jsonPath, jsonReportKind, report.FailedJSON); r.jsonFile != nil {
+	r.jsonFile, err = createReport(f, r.jsonPath, jsonReportKind, report.FailedJSON)
+	if r.jsonFile != nil {
 		r.json = console.New(r.jsonFile)
 	}
 	return err

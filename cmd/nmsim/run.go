@@ -105,7 +105,8 @@ func (o *runOptions) runOne(path string) error {
 		config := o.config(part, chips)
 		config.Via, config.Place = o.via, runner.Place
 		config.Observers = append(config.Observers, func(*registers.Event) {
-			if events++; events%1024 == 0 && o.writeError() != nil {
+			events++
+			if events%1024 == 0 && o.writeError() != nil {
 				runner.Interrupt.Store(true)
 			}
 		})

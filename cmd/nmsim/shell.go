@@ -174,7 +174,8 @@ func (s *shellSession) enter(line string) error {
 
 // mistake only counts against the exit status where nobody was there to mend it.
 func (s *shellSession) mistake(err error) {
-	if s.show(err); !s.interactive {
+	s.show(err)
+	if !s.interactive {
 		s.raise(statusBadInput)
 	}
 }

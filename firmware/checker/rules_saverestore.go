@@ -24,7 +24,7 @@ var saveRestoreRules = []Rule{
 		Avoids: twoCategories + restoreStart + "read AIF\nread CAT == 1\n",
 	},
 	{
-		Name: "count-in-sr-mode", Level: registers.Error,
+		Name: "count-in-sr-mode", Level: registers.Warning,
 		Cause:  "A save took its count from NCOUNT in Save/Restore mode, where that gives the pointer's place, and so read only the first neuron.",
 		Cure:   "Read NCOUNT before entering Save/Restore mode.",
 		Trips:  twoCategories + restoreStart + "read NCOUNT == 1\nread AIF\nread CAT\nwrite NSR 0\n",

@@ -56,11 +56,11 @@ var bugs = []planted{
 	{bug: "categories-from-zero", changes: both, hidden: "Category 0 is how a counter-example is taught."},
 
 	{bug: "clear-one-short", changes: commands, rule: "stale-byte", atMost: reg.Note},
-	{bug: "save-counts-in-sr-mode", changes: both, rule: "count-in-sr-mode"},
 	{bug: "restore-without-aif", changes: commands, rule: "record-without-aif"},
 	{bug: "i2c-low-byte-first", changes: both, rule: "bytes-swapped"},
 	{bug: "spi-select-stays-low", changes: both, rule: "spi-joined"},
-	// The same traffic can be meant, so these three fail only a strict run.
+	// The same traffic can be meant, so these four fail only a strict run.
+	{bug: "save-counts-in-sr-mode", changes: both, rule: "count-in-sr-mode", atMost: reg.Warning},
 	{bug: "begin-without-forget", changes: both, rule: "chain-full", atMost: reg.Warning},
 	{bug: "fields-swapped", changes: both, rule: "minif-above-maxif", atMost: reg.Warning},
 	{bug: "norm-only-when-learning", changes: both, rule: "empty-context", atMost: reg.Warning},
