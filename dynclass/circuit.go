@@ -54,7 +54,7 @@ func newCircuit(n *Network, cfg Config, magnitude float64) *circuit {
 // velocity sets v to the velocity at x and returns the logarithm of the rate.
 func (c *circuit) velocity(v, x []float64) (logRate float64) {
 	if c.noise != nil {
-		x = c.noise.onto(x)
+		x = c.noise.addTo(x)
 	}
 	l := c.layer
 	l.excite(x)
@@ -98,7 +98,7 @@ func (c *circuit) multiply(v, x []float64, logSum float64) (logRate float64) {
 	return logRate
 }
 
-// railed fades an outward push to nothing between a face of the cube and the rail.
+// railed scales an outward push down to zero between a face of the cube and the rail.
 func railed(push, x float64) float64 {
 	switch {
 	case x > 1 && push > 0:

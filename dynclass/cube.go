@@ -5,47 +5,6 @@ import (
 	"fmt"
 )
 
-// A Cube maps data into the unit cube, where the MLP multipliers work
-// (section 2.4). Every axis gets the same shift and scale, so the nearest
-// prototype stays the nearest.
-type Cube struct {
-	Low  float64 // maps to 0
-	Span float64 // Low+Span maps to 1
-}
-
-// FitCube returns the smallest Cube that holds the points and the origin. For
-// data without negative values that is the paper's division by the largest entry.
-func FitCube(points ...[]float64) Cube {
-	var low, high float64
-	for _, p := range points {
-		for _, v := range p {
-			low, high = min(low, v), max(high, v)
-		}
-	}
-	if low == high {
-		return Cube{Span: 1}
-	}
-	return Cube{Low: low, Span: high - low}
-}
-
-// In returns x in the unit cube's coordinates.
-func (c Cube) In(x []float64) []float64 {
-	in := make([]float64, len(x))
-	for j, v := range x {
-		in[j] = (v - c.Low) / c.Span
-	}
-	return in
-}
-
-// Out undoes In.
-func (c Cube) Out(x []float64) []float64 {
-	out := make([]float64, len(x))
-	for j, v := range x {
-		out[j] = c.Low + v*c.Span
-	}
-	return out
-}
-
 // RunScaled is [Network.Run] for data of any range. If the circuit needs the unit
 // cube and the data lies outside it, it runs a scaled copy of the network, at the
 // width and gain that take the same path in the same time, and scales the result back.
@@ -57,23 +16,38 @@ func (n *Network) RunScaled(start []float64, cfg Config) (Result, error) {
 	if cfg.fits(low, high) {
 		return n.Run(start, cfg)
 	}
-	cube, prototypes := FitCube([]float64{low, high}), make([][]float64, n.Len())
+	// The cube holds the data and the origin. For data without negative values this is the paper's
+	// division by the largest entry (section 2.4). Every axis gets the same shift and scale, so the
+	// nearest prototype stays the nearest.
+	low = min(low, 0)
+	span := max(high, 0) - low
+	in := func(v float64) float64 { return (v - low) / span }
+	out := func(v float64) float64 { return low + v*span }
+	prototypes := make([][]float64, n.Len())
 	for i := range prototypes {
-		prototypes[i] = cube.In(n.Prototype(i))
+		prototypes[i] = mapped(n.Prototype(i), in)
 	}
 	scaled, err := New(prototypes)
 	if err != nil {
 		return Result{}, err
 	}
-	cfg.Width /= cube.Span * cube.Span
-	cfg.K /= cube.Span * cube.Span
-	result, err := scaled.Run(cube.In(start), cfg)
+	cfg.Width /= span * span
+	cfg.K /= span * span
+	result, err := scaled.Run(mapped(start, in), cfg)
 	if err != nil {
 		return Result{}, fmt.Errorf("scaled into the unit cube, %w", err)
 	}
-	result.State = cube.Out(result.State)
+	result.State = mapped(result.State, out)
 	for i, sample := range result.Trajectory {
-		result.Trajectory[i].State = cube.Out(sample.State)
+		result.Trajectory[i].State = mapped(sample.State, out)
 	}
 	return result, nil
+}
+
+func mapped(x []float64, f func(float64) float64) []float64 {
+	y := make([]float64, len(x))
+	for j, v := range x {
+		y[j] = f(v)
+	}
+	return y
 }

@@ -23,4 +23,5 @@
 // multiplier gives for a zero input.
 //
 // The package knows nothing of the chip; chip/coprocessor gives it registers.
+// Package cases reads problems from JSON, and package paper reruns the paper's experiments.
 package dynclass

@@ -97,8 +97,8 @@ func (s *noise) redraw() {
 	}
 }
 
-// onto returns x with the noise, valid until the next call.
-func (s *noise) onto(x []float64) []float64 {
+// addTo returns x with the noise, valid until the next call.
+func (s *noise) addTo(x []float64) []float64 {
 	for j, e := range s.held {
 		s.sensed[j] = x[j] + e
 	}

@@ -49,7 +49,7 @@ func newIntegrator(c *circuit, start []float64, cfg Config, magnitude float64) *
 	for s := range in.k {
 		in.k[s] = in.vector()
 	}
-	in.sense()
+	in.evaluate()
 	if !c.gainControl {
 		// Far from the prototypes, nearly all the time passes in the first instants of τ.
 		in.h = min(in.h, max(c.layer.width/c.layer.nearest/4, 1e-16))
@@ -68,8 +68,8 @@ func (in *integrator) vector() []float64 {
 	return v
 }
 
-// sense evaluates the circuit at the present state.
-func (in *integrator) sense() {
+// evaluate evaluates the circuit at the present state.
+func (in *integrator) evaluate() {
 	in.v = in.vector()
 	in.logRate = in.circuit.velocity(in.v, in.x)
 	in.topSpeed = max(in.topSpeed, largest(in.v))
@@ -85,7 +85,7 @@ func (in *integrator) run() bool {
 		speed := largest(in.v)
 		in.topSpeed = max(in.topSpeed, speed)
 		if in.circuit.ideal && layer.nearest > 0 && layer.alone() {
-			in.glide()
+			in.finishInLine()
 			return true
 		}
 		if speed <= max(in.tolerance/1000*min(in.topSpeed, math.Sqrt(layer.width)), in.floor) {
@@ -107,13 +107,13 @@ func (in *integrator) runNoisy() bool {
 			left -= h
 		}
 		in.circuit.noise.redraw()
-		in.sense()
+		in.evaluate()
 	}
 	return true
 }
 
-// glide ends the path with the straight line to the only node that still matters.
-func (in *integrator) glide() {
+// finishInLine ends the path with the straight line to the only node that still matters.
+func (in *integrator) finishInLine() {
 	layer := in.circuit.layer
 	end := layer.centre(layer.top)
 	in.path = append(in.path, segment{
@@ -195,8 +195,8 @@ func (in *integrator) timeStep(h float64, pace *[7]float64) (elapsed, excess flo
 
 func largest(v []float64) (size float64) {
 	for _, e := range v {
-		if e = math.Abs(e); e > size {
-			size = e
+		if abs := math.Abs(e); abs > size {
+			size = abs
 		}
 	}
 	return size

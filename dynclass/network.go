@@ -24,8 +24,8 @@ type Network struct {
 	dim, stride int
 	nodeOf      []int32   // by prototype
 	nodes       []node    // in order of creation
-	centres     []float64 // a row a node
-	all         []int32   // 0, 1, 2... a node
+	centres     []float64 // one row for each node
+	all         []int32   // the index of every node: 0, 1, 2...
 	byHash      map[uint64][]int32
 }
 
@@ -62,9 +62,6 @@ func New(prototypes [][]float64) (*Network, error) {
 
 // Len is the number of prototypes, duplicates included.
 func (n *Network) Len() int { return len(n.nodeOf) }
-
-// Dim is the number of values in a prototype.
-func (n *Network) Dim() int { return n.dim }
 
 // Prototype returns a copy of prototype i, or nil if there is none.
 func (n *Network) Prototype(i int) []float64 {
@@ -215,7 +212,7 @@ func (n *Network) extent(x []float64) (low, high float64) {
 	return low, high
 }
 
-// check's errors read on from the name of the vector.
+// check validates a vector. Its error is meant to follow the vector's name.
 func (n *Network) check(x []float64) error {
 	if len(x) != n.dim {
 		return fmt.Errorf("has length %d, but the first prototype has length %d", len(x), n.dim)

@@ -87,8 +87,10 @@ func TestCubeKeepsThePathAndTheTime(t *testing.T) {
 	a, b, start := []float64{-40, 10}, []float64{60, 300}, []float64{0, 90}
 	cfg := dynclass.Config{Width: 20_000, K: 50, NoGainControl: true}
 	want := run(t, network(t, a, b), start, cfg)
-	if cube := dynclass.FitCube(a, b, start); cube != (dynclass.Cube{Low: -40, Span: 340}) {
-		t.Errorf("got %+v", cube)
+	// One bit of output rounds the state to a corner of the cube, which shows where the cube lies.
+	corner, err := network(t, a, b).RunScaled(b, dynclass.Config{Width: 100, K: 50, Imperfection: dynclass.Imperfection{Bits: 1}})
+	if err != nil || !slices.Equal(corner.State, []float64{-40, 300}) {
+		t.Errorf("got %v, %v", corner.State, err)
 	}
 	cfg.Multiplier, cfg.Trajectory = dynclass.ClosedForm(), true
 	got, err := network(t, a, b).RunScaled(start, cfg)

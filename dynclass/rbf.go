@@ -81,7 +81,8 @@ func (l *rbfLayer) excite(x []float64) {
 	for i, d := range dist {
 		gap := d - nearest
 		if gap <= rounding {
-			if gap, tops = 0, tops+1; tops == 1 {
+			gap, tops = 0, tops+1
+			if tops == 1 {
 				l.top = candidates[i]
 			}
 		}
@@ -138,7 +139,7 @@ type screen struct {
 	slack   float64   // for rounding
 	nodes   []screenedNode
 	passed  []int32
-	wasted  int // nodes let through in vain since it was set
+	wasted  int // candidates since it was set that turned out not to matter
 }
 
 type screenedNode struct{ gap, apart, rootApart float64 }
@@ -147,7 +148,7 @@ func newScreen(m, stride int) *screen {
 	return &screen{heading: make([]float64, stride), nodes: make([]screenedNode, m), passed: make([]int32, m)}
 }
 
-// worthKeeping turns false once the screen has wasted what a new one would cost.
+// worthKeeping reports whether the wasted candidates have cost less than a new screen would.
 func (s *screen) worthKeeping() bool { return s.anchor != nil && s.wasted < 2*len(s.nodes) }
 
 // anchorAt sets the screen at x, where l has just evaluated every node.

@@ -22,7 +22,7 @@ type Config struct {
 	// Multiplier makes the products, or is nil for exact ones. Like Imperfection,
 	// it needs data in the unit cube: see [Network.RunScaled].
 	Multiplier *MLP
-	// NoGainControl gives the paper's own clock, which all but stops far from the prototypes.
+	// NoGainControl runs at the paper's own speed, which is nearly zero far from the prototypes.
 	NoGainControl bool
 	// NoNulling leaves the multiplier's offset in the loop, as the paper does.
 	NoNulling bool
@@ -54,7 +54,7 @@ type Result struct {
 	Unsure bool
 	// Log10Settling is the time, as log10 of seconds, after which the state stays within
 	// 2% of the distance from the start to State. It is -Inf if the state never
-	// moved, and Timeout's if that was met.
+	// moved, and the logarithm of Timeout if the run was cut off.
 	Log10Settling float64
 	// Steps counts the integrator's steps, failed ones included.
 	Steps int
@@ -92,7 +92,7 @@ func (n *Network) Run(start []float64, cfg Config) (Result, error) {
 		in.path.stateAt(state, logTime)
 	}
 	if c.noise != nil {
-		copy(state, c.noise.onto(state))
+		copy(state, c.noise.addTo(state))
 	}
 	cfg.quantize(state)
 

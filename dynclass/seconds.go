@@ -28,7 +28,7 @@ func (t Log10Seconds) String() string {
 	return fmt.Sprintf("%.1fe%.0f s", mantissa, exponent)
 }
 
-// MarshalJSON gives the logarithm, or null for no time.
+// MarshalJSON returns the logarithm, or null for no time.
 func (t Log10Seconds) MarshalJSON() ([]byte, error) {
 	if math.IsInf(float64(t), -1) {
 		return []byte("null"), nil

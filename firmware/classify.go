@@ -2,8 +2,11 @@ package firmware
 
 import (
 	"cmp"
+	"encoding/csv"
 	"fmt"
 	"io"
+	"slices"
+	"strconv"
 
 	"github.com/nmsim/nmsim/knowledgefile/dataset"
 	"github.com/nmsim/nmsim/registers"
@@ -68,9 +71,10 @@ func (d *Driver) Classify(rows *dataset.Set, o ClassifyOptions) (*Tally, error) 
 		return nil, err
 	}
 	o.K = o.Answers()
-	var responses *responseWriter
+	var responses *csv.Writer
 	if o.Responses != nil {
-		responses = newResponseWriter(o.Responses, rows, o.K)
+		responses = csv.NewWriter(o.Responses)
+		_ = responses.Write(responseHeader(rows, o.K)) // The writer keeps its first error.
 	}
 	tally := newTally(rows, o.Recall)
 	v := &Verdict{Recalled: make([]byte, rows.Context.Length)}
@@ -84,12 +88,13 @@ func (d *Driver) Classify(rows *dataset.Set, o ClassifyOptions) (*Tally, error) 
 			o.Watch(v)
 		}
 		if responses != nil {
-			responses.write(v)
+			_ = responses.Write(responseRow(rows, o.K, v))
 		}
 	}
 	tally.finish(rows)
 	if responses != nil {
-		return tally, responses.Flush()
+		responses.Flush()
+		return tally, responses.Error()
 	}
 	return tally, nil
 }
@@ -139,23 +144,23 @@ func (d *Driver) settle(second *dataset.Set, v *Verdict) error {
 	return err
 }
 
-type responseWriter struct {
-	*dataset.Writer
-	categories []uint16
-}
-
-func newResponseWriter(w io.Writer, rows *dataset.Set, answers int) *responseWriter {
-	names := make([]string, answers)
-	for i := range names {
-		names[i] = fmt.Sprintf("answer %d", i+1)
+func responseHeader(rows *dataset.Set, answers int) (cells []string) {
+	for i := range answers {
+		cells = append(cells, fmt.Sprintf("answer %d", i+1))
 	}
-	return &responseWriter{dataset.NewWriter(w, rows, names), make([]uint16, answers)}
+	if rows.Labels != nil {
+		cells = append(cells, dataset.TextCell(cmp.Or(rows.Context.Label, "label")))
+	}
+	return cells
 }
 
-func (w *responseWriter) write(v *Verdict) {
-	clear(w.categories)
+func responseRow(rows *dataset.Set, answers int, v *Verdict) []string {
+	cells := slices.Repeat([]string{"0"}, answers+1)[:answers]
 	for i, answer := range v.Answers {
-		w.categories[i] = answer.Category
+		cells[i] = strconv.Itoa(int(answer.Category))
 	}
-	w.Write(v.Row, w.categories)
+	if rows.Labels != nil {
+		cells = append(cells, dataset.TextCell(rows.Label(v.Row).Text))
+	}
+	return cells
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// exercise uses all of the driver, up to a full chain, and gives what it learned.
+// exercise uses all of the driver, up to a full chain, and returns what it learned.
 func exercise(t *testing.T, d *firmware.Driver) *knowledgefile.Knowledge {
 	size, err := d.Size()
 	check(t, err)
@@ -48,7 +48,7 @@ func exercise(t *testing.T, d *firmware.Driver) *knowledgefile.Knowledge {
 	return learned
 }
 
-func TestTheDriverPassesTheCheckerOnEveryWayIn(t *testing.T) {
+func TestTheDriverPassesTheCheckerOnEveryInterface(t *testing.T) {
 	var first *knowledgefile.Knowledge
 	for _, config := range []rig.Config{
 		{Part: registers.NM500, Chips: 2}, {Part: registers.Curie},
@@ -65,7 +65,8 @@ func TestTheDriverPassesTheCheckerOnEveryWayIn(t *testing.T) {
 				t.Errorf("%s via %v: %s: %s", config.Part.Name, config.Via, finding.Rule, finding.Message)
 			}
 		}
-		if learned.Part = ""; first == nil {
+		learned.Part = ""
+		if first == nil {
 			first = learned
 		} else if !reflect.DeepEqual(learned, first) {
 			t.Errorf("%s via %v learned something else", config.Part.Name, config.Via)
@@ -93,7 +94,8 @@ func TestAWrittenScriptRestoresTheSameKnowledge(t *testing.T) {
 	}}
 	check(t, runner.Run(&text))
 	got, err := r.Knowledge()
-	if k.Names = nil; err != nil || !reflect.DeepEqual(got, k) || len(r.Checker.Findings()) > 0 {
+	k.Names = nil
+	if err != nil || !reflect.DeepEqual(got, k) || len(r.Checker.Findings()) > 0 {
 		t.Errorf("got other knowledge, or %v, or findings %v", err, r.Checker.Findings())
 	}
 }

@@ -7,10 +7,10 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// pointed gives the identifier of the neuron that Save/Restore mode points at,
-// or 0 past the end. There the bus reads all ones, and no chain of whole chips
-// reaches that identifier.
-func (d *Driver) pointed() int {
+// currentNeuron returns the identifier of the neuron that Save/Restore mode points at, or 0 past
+// the end of the chain. There the bus reads all ones, which is not the identifier of any neuron in
+// a chain of whole chips.
+func (d *Driver) currentNeuron() int {
 	id := int(d.port.Read(registers.NID))
 	if d.part.MaxChips() > 1 || id == registers.Undriven {
 		id |= int(d.port.Read(registers.NCR)>>8) << 16
@@ -21,39 +21,39 @@ func (d *Driver) pointed() int {
 	return id
 }
 
-// readyToLearn gives the identifier of the first free neuron, or 0 if the chain is full.
-func (d *Driver) readyToLearn() int {
+// firstFreeNeuron returns the identifier of the first free neuron, or 0 if the chain is full.
+func (d *Driver) firstFreeNeuron() int {
 	d.port.Write(registers.NSR, registers.ModeSR)
 	defer d.normalMode()
-	return d.pointed()
+	return d.currentNeuron()
 }
 
-// rewind enters Save/Restore mode at the first neuron.
-func (d *Driver) rewind() {
+// enterSaveRestore enters Save/Restore mode, and points at the first neuron.
+func (d *Driver) enterSaveRestore() {
 	d.port.Write(registers.NSR, registers.ModeSR)
 	d.port.Write(registers.RESETCHAIN, 0)
 }
 
-// Count gives the number of committed neurons, also of a full or a very long chain.
+// Count returns the number of committed neurons. Unlike NCOUNT, it is right for a full or very long chain.
 func (d *Driver) Count() (int, error) {
-	if ready := d.readyToLearn(); ready != 0 {
+	if ready := d.firstFreeNeuron(); ready != 0 {
 		return ready - 1, d.err()
 	}
 	return d.Size()
 }
 
-// Size gives the number of neurons in the chain. The first call walks it, and changes no neuron.
+// Size returns the number of neurons in the chain. The first call walks it, and changes no neuron.
 func (d *Driver) Size() (int, error) { return d.sizeUpTo(registers.MaxNeurons) }
 
-// sizeUpTo gives the chain's size, or enough if that is less, and walks no further.
+// sizeUpTo returns the smaller of the chain's size and enough. It walks no further than that.
 func (d *Driver) sizeUpTo(enough int) (int, error) {
 	if d.size != 0 {
 		return min(d.size, enough), d.err()
 	}
-	d.rewind()
+	d.enterSaveRestore()
 	defer d.normalMode()
 	for passed := range enough {
-		id := d.pointed()
+		id := d.currentNeuron()
 		switch {
 		case d.err() != nil:
 			return 0, d.err()

@@ -8,9 +8,9 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// A Driver commands a chain of one part. It keeps track of NSR's mode bits, so
-// nothing else may change them while it is in use. Every method leaves the chain
-// in normal mode, and gives the port's error if its link has failed.
+// A Driver controls a chain of one part. It keeps track of NSR's mode bits, so nothing else may
+// change them while it is in use. Every method leaves the chain in normal mode, and returns the
+// port's error if its link has failed.
 type Driver struct {
 	port  registers.Port
 	part  registers.Part
@@ -19,8 +19,8 @@ type Driver struct {
 	clock func() uint64
 }
 
-// New takes charge of the chain behind a port. It keeps the neurons and the
-// settings, and ends Save/Restore mode and any vector left half sent.
+// New returns a driver for the chain behind a port. It keeps the neurons and the settings, but
+// leaves Save/Restore mode and abandons any partly sent vector.
 func New(port registers.Port, part registers.Part) (*Driver, error) {
 	if err := part.CheckChain(1); err != nil {
 		return nil, err
@@ -49,7 +49,7 @@ func Simulate(k *knowledgefile.Knowledge, part registers.Part, chips int) (*Driv
 // SetClock sets the counter from which [Driver.Teach] and [Driver.Classify] report their clocks. Without one they report 0.
 func (d *Driver) SetClock(clock func() uint64) { d.clock = clock }
 
-// Part is the model of chip.
+// Part returns the model of chip.
 func (d *Driver) Part() registers.Part { return d.part }
 
 func (d *Driver) err() error { return registers.Err(d.port) }
@@ -59,7 +59,8 @@ func (d *Driver) normalMode() { d.port.Write(registers.NSR, uint16(d.mode)) }
 // SetKNN chooses the classifier: with KNN every neuron in context answers, and
 // otherwise (RBF) only those in whose influence field the vector lies.
 func (d *Driver) SetKNN(on bool) error {
-	if d.mode = 0; on {
+	d.mode = 0
+	if on {
 		d.mode = registers.ModeKNN
 	}
 	d.normalMode()

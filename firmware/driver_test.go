@@ -13,7 +13,7 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// bench gives a driver on a new chain.
+// bench returns a driver on a new chain.
 func bench(tb testing.TB, part registers.Part, chips int) (*firmware.Driver, *chip.Chip) {
 	tb.Helper()
 	c, err := chip.New(part, chips)
@@ -46,7 +46,7 @@ func wantCount(tb testing.TB, count func() (int, error), want int) {
 	}
 }
 
-// numbered gives neurons that each answer only their own 3-byte vector.
+// numbered returns neurons that each answer only their own 3-byte vector.
 func numbered(count int) *knowledgefile.Knowledge {
 	k := knowledgefile.New()
 	k.Records = make([]registers.Record, count)
@@ -184,7 +184,8 @@ func TestRestoreAndSaveKeepSettingsAndNames(t *testing.T) {
 		t.Fatalf("got %+v, %v", saved, err)
 	}
 	check(t, d.Append(k.Records))
-	if saved, err = d.Save(nil); err != nil || saved.GCR != 0x85 || !slices.Equal(saved.Records, slices.Repeat(k.Records, 2)) {
+	saved, err = d.Save(nil)
+	if err != nil || saved.GCR != 0x85 || !slices.Equal(saved.Records, slices.Repeat(k.Records, 2)) {
 		t.Errorf("after appending: other neurons or GCR, or %v", err)
 	}
 }
@@ -223,7 +224,8 @@ type failingLink struct {
 var errLink = errors.New("the cable came out")
 
 func (l *failingLink) Read(a registers.Address) uint16 {
-	if l.reads--; l.reads < 0 {
+	l.reads--
+	if l.reads < 0 {
 		return registers.Undriven
 	}
 	return l.Chip.Read(a)
@@ -251,7 +253,8 @@ func TestAFailedLinkIsReported(t *testing.T) {
 			d, err := firmware.New(link, c.Part())
 			check(t, err)
 			err = operate(d)
-			if broke = link.Err() != nil; !errors.Is(err, link.Err()) {
+			broke = link.Err() != nil
+			if !errors.Is(err, link.Err()) {
 				t.Errorf("%s, broken after %d reads: got %v", name, reads, err)
 			}
 		}

@@ -7,15 +7,14 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// ErrChainFull reports an example that a full chain, which neither commits nor shrinks, cannot take in.
+// ErrChainFull reports that an example could not be learned, because a full chain neither commits nor shrinks a neuron.
 var ErrChainFull = errors.New("the chain is full")
 
 // CounterExample is the category that only shrinks the neurons that fire.
 const CounterExample = 0
 
-// Learn teaches a vector as a category, and reports whether a new neuron took
-// it. On a full chain it gives [ErrChainFull], unless the neurons already give
-// that category and no other.
+// Learn teaches a vector as a category, and reports whether a new neuron was committed. On a full
+// chain it returns [ErrChainFull], unless the neurons already answer with that category and no other.
 func (d *Driver) Learn(vector []byte, category uint16) (committed bool, err error) {
 	if err := d.checkVector(vector); err != nil {
 		return false, err
@@ -37,24 +36,24 @@ func (d *Driver) Learn(vector []byte, category uint16) (committed bool, err erro
 func (d *Driver) learn(vector []byte, category uint16) (committed bool, err error) {
 	before := d.port.Read(registers.NCOUNT)
 	if before != registers.Undriven {
-		d.teach(vector, category)
+		d.sendExample(vector, category)
 		return d.port.Read(registers.NCOUNT) != before, d.err()
 	}
 	// The chain is full, or the count's low 16 bits are all set.
-	if ready := d.readyToLearn(); ready != 0 {
-		d.teach(vector, category)
-		return d.readyToLearn() != ready, d.err()
+	if ready := d.firstFreeNeuron(); ready != 0 {
+		d.sendExample(vector, category)
+		return d.firstFreeNeuron() != ready, d.err()
 	}
-	return false, d.confirm(vector, category)
+	return false, d.checkKnown(vector, category)
 }
 
-func (d *Driver) teach(vector []byte, category uint16) {
+func (d *Driver) sendExample(vector []byte, category uint16) {
 	registers.Broadcast(d.port, vector)
 	d.port.Write(registers.CAT, category)
 }
 
-// confirm checks that a full chain has nothing to learn from an example.
-func (d *Driver) confirm(vector []byte, category uint16) error {
+// checkKnown returns ErrChainFull unless the chain already classifies an example correctly.
+func (d *Driver) checkKnown(vector []byte, category uint16) error {
 	status, best, err := d.BestMatch(vector)
 	if err == nil && (status == registers.Uncertain || best.Category != category) {
 		return ErrChainFull

@@ -2,17 +2,17 @@ package firmware
 
 import "github.com/nmsim/nmsim/registers"
 
-// An Answer is that of a firing neuron. Neurons with the same distance and CAT word answer as one.
+// An Answer is the response of a firing neuron. Neurons with the same distance and CAT word answer as one.
 type Answer struct {
 	Distance    uint16
 	Category    uint16
 	Degenerated bool
 }
 
-// Exact reports whether the neuron holds the very vector.
+// Exact reports whether the neuron holds exactly the vector that was sent.
 func (a Answer) Exact() bool { return a.Category != 0 && a.Distance == 0 }
 
-// Broadcast sends a vector, and gives its status. [Driver.Next] then reads the answers.
+// Broadcast sends a vector, and returns its status. [Driver.Next] then reads the answers.
 func (d *Driver) Broadcast(vector []byte) (registers.Status, error) {
 	if err := d.checkVector(vector); err != nil {
 		return registers.Unknown, err
@@ -40,7 +40,7 @@ func (d *Driver) Next() (Answer, error) {
 // For several that answered as one it is the AND of theirs.
 func (d *Driver) NID() (uint16, error) { return d.port.Read(registers.NID), d.err() }
 
-// BestMatch gives a vector's status and nearest answer, whose category is 0 if it is unknown.
+// BestMatch returns a vector's status and nearest answer, whose category is 0 if it is unknown.
 func (d *Driver) BestMatch(vector []byte) (registers.Status, Answer, error) {
 	status, err := d.Broadcast(vector)
 	if status == registers.Unknown {
@@ -50,7 +50,7 @@ func (d *Driver) BestMatch(vector []byte) (registers.Status, Answer, error) {
 	return status, best, err
 }
 
-// TopK gives a vector's status, and appends up to k answers to into, nearest first.
+// TopK returns a vector's status, and appends up to k answers to into, nearest first.
 func (d *Driver) TopK(vector []byte, k int, into []Answer) (registers.Status, []Answer, error) {
 	status, err := d.Broadcast(vector)
 	if status == registers.Unknown {
@@ -66,8 +66,8 @@ func (d *Driver) TopK(vector []byte, k int, into []Answer) (registers.Status, []
 	return status, into, nil
 }
 
-// Dominant gives the nearest answer of the category that has the most. Of
-// categories with as many, the nearer wins. With no answers its category is 0.
+// Dominant returns the nearest answer of the category that has the most answers. The nearer
+// category wins a tie. With no answers, the result's category is 0.
 func Dominant(nearestFirst []Answer) Answer {
 	votes := make(map[uint16]int)
 	for _, a := range nearestFirst {

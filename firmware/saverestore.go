@@ -20,7 +20,7 @@ func (d *Driver) Save(loaded *knowledgefile.Knowledge) (*knowledgefile.Knowledge
 		k.Description = loaded.Clone()
 	}
 	k.Records = make([]registers.Record, count)
-	d.rewind()
+	d.enterSaveRestore()
 	for i := 0; i < count && d.err() == nil; i++ {
 		r := &k.Records[i]
 		r.NCR = uint8(d.port.Read(registers.NCR))
@@ -42,35 +42,35 @@ func (d *Driver) Save(loaded *knowledgefile.Knowledge) (*knowledgefile.Knowledge
 // chain is too short for them (a [knowledgefile.CapacityError]), or its neurons
 // too small, it changes nothing.
 func (d *Driver) Restore(k *knowledgefile.Knowledge) error {
-	if err := d.admit(k, 0); err != nil {
+	if err := d.checkFits(k, 0); err != nil {
 		return err
 	}
 	d.chain().Replace(each(k.Records), k.GCR, k.MINIF, k.MAXIF)
 	return d.err()
 }
 
-// Append adds records behind the committed neurons, and leaves the settings. It refuses what Restore does.
+// Append adds records after the committed neurons, and keeps the settings. It makes the same checks as [Driver.Restore].
 func (d *Driver) Append(records []registers.Record) error {
 	count, err := d.Count()
 	if err != nil {
 		return err
 	}
-	if err := d.admit(&knowledgefile.Knowledge{Records: records}, count); err != nil {
+	if err := d.checkFits(&knowledgefile.Knowledge{Records: records}, count); err != nil {
 		return err
 	}
 	d.chain().Append(each(records))
 	return d.err()
 }
 
-// admit checks that k fits behind that many neurons.
-func (d *Driver) admit(k *knowledgefile.Knowledge, behind int) error {
+// checkFits checks that k is valid, and that it fits after that many committed neurons.
+func (d *Driver) checkFits(k *knowledgefile.Knowledge, committed int) error {
 	if err := k.Validate(); err != nil {
 		return err
 	}
 	if err := k.CheckLength(d.part); err != nil {
 		return err
 	}
-	return d.checkRoom(behind + len(k.Records))
+	return d.checkRoom(committed + len(k.Records))
 }
 
 func (d *Driver) checkRoom(needed int) error {

@@ -12,12 +12,12 @@ import (
 // defaultSizingLimit bounds a trial, whose time grows with its examples times its neurons.
 const defaultSizingLimit = 1 << 17
 
-// A Need is how many neurons some examples take.
+// A Need is the number of neurons that a lesson needs.
 type Need struct {
-	// Neurons is the number that commit. Unless Exact is set, more than that do.
+	// Neurons is the number that commit. If Exact is false, it is only a lower bound.
 	Neurons int
 	Exact   bool
-	// Room is the size of a chain that is sure to do. It can exceed an exact
+	// Room is the size of a chain that is sure to be enough. It can exceed an exact
 	// count by one, since a full chain shrinks no field.
 	Room int
 }

@@ -9,7 +9,7 @@ import (
 // Examples are vectors with their categories, in the order in which they are taught.
 type Examples interface {
 	Len() int
-	// At gives an example, from 0. The vector need only last until the next call.
+	// At returns an example, from 0. The vector need only last until the next call.
 	At(i int) (vector []byte, category uint16)
 }
 
@@ -21,17 +21,16 @@ type Step struct {
 	Committed bool // a new neuron took it
 }
 
-// Training is what came of teaching a set of examples.
+// Training is the result of teaching a set of examples.
 type Training struct {
 	Neurons int // committed in the whole chain
 	Passes  int
 	Stable  bool // the last pass changed no neuron
 }
 
-// Train teaches the examples in order, and again until a pass changes no neuron,
-// or for at most maxPasses if that is above 0. It always ends: fields only
-// shrink, and an example that a neuron holds is known for good. watch, unless
-// nil, is told of each step.
+// Train teaches the examples in order, and repeats that until a pass changes no neuron. If
+// maxPasses is above 0, it stops after that many. Training always ends, because fields only shrink
+// and an example that a neuron holds stays known. watch, unless nil, is called after each example.
 func (d *Driver) Train(examples Examples, maxPasses int, watch func(Step)) (Training, error) {
 	var t Training
 	settings, err := d.Settings()
@@ -42,15 +41,15 @@ func (d *Driver) Train(examples Examples, maxPasses int, watch func(Step)) (Trai
 		// A field of 0 does not hold even its own vector, which would be learned again in every pass.
 		return t, fmt.Errorf("training needs a MINIF from 1 to MAXIF, which is %d, not %d", settings.MAXIF, settings.MINIF)
 	}
-	before, err := d.census()
+	state, err := d.fingerprint()
 	for err == nil && !t.Stable && (maxPasses <= 0 || t.Passes < maxPasses) {
 		t.Passes++
-		if err = d.pass(examples, t.Passes, watch); err != nil {
-			break
+		if err := d.pass(examples, t.Passes, watch); err != nil {
+			return t, err
 		}
-		var after census
-		after, err = d.census()
-		t.Neurons, t.Stable, before = after.neurons, after == before, after
+		before := state
+		state, err = d.fingerprint()
+		t.Neurons, t.Stable = state.neurons, state == before
 	}
 	return t, err
 }
@@ -69,18 +68,19 @@ func (d *Driver) pass(examples Examples, pass int, watch func(Step)) error {
 	return nil
 }
 
-// A census changes whenever learning changes a neuron: no register tells of a
-// shrink, but a field never grows and a degenerated flag is never cleared.
-type census struct {
+// A fingerprint changes whenever learning changes a neuron. No register reports that a field has
+// shrunk, but a field never grows and a degenerated flag is never cleared, so sums show every change.
+type fingerprint struct {
 	neurons, degenerated int
 	fields               uint64 // the sum of the AIFs
 }
 
-func (d *Driver) census() (c census, err error) {
-	if c.neurons, err = d.Count(); err != nil {
+func (d *Driver) fingerprint() (c fingerprint, err error) {
+	c.neurons, err = d.Count()
+	if err != nil {
 		return c, err
 	}
-	d.rewind()
+	d.enterSaveRestore()
 	for range c.neurons {
 		c.fields += uint64(d.port.Read(registers.AIF))
 		if d.port.Read(registers.CAT)&registers.Degenerated != 0 {

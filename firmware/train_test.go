@@ -32,7 +32,8 @@ func TestTrainingRepeatsUntilNothingChanges(t *testing.T) {
 		t.Errorf("got %+v, %v, %v", got, commits, err)
 	}
 	check(t, d.Forget())
-	if got, err = d.Train(examples, 1, nil); err != nil || got != (firmware.Training{Neurons: 2, Passes: 1}) {
+	got, err = d.Train(examples, 1, nil)
+	if err != nil || got != (firmware.Training{Neurons: 2, Passes: 1}) {
 		t.Errorf("capped: got %+v, %v", got, err)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// Chain gives the part that learned k, or else the default one, and its [Knowledge.Chips].
+// Chain returns the part that learned k, or else the default part, and the number of chips that k needs.
 func (k *Knowledge) Chain() (part registers.Part, chips int) {
 	part, err := registers.PartNamed(k.Part)
 	if err != nil {
@@ -15,7 +15,7 @@ func (k *Knowledge) Chain() (part registers.Part, chips int) {
 	return part, k.Chips(part)
 }
 
-// Chips is the length of the shortest chain of a part that holds k, or else of the longest.
+// Chips returns the length of the shortest chain of a part that holds k. If none does, it returns the longest possible.
 func (k *Knowledge) Chips(part registers.Part) int {
 	return min(part.MaxChips(), max(1, chipsFor(len(k.Records), part)))
 }
@@ -24,7 +24,7 @@ func chipsFor(neurons int, part registers.Part) int {
 	return (neurons + part.Neurons - 1) / part.Neurons
 }
 
-// CheckLength says why k's answers would change in the shorter neurons of a part, if they would.
+// CheckLength returns an error if k's vectors are too long for a part's neurons.
 func (k *Knowledge) CheckLength(part registers.Part) error {
 	for _, c := range k.Contexts {
 		if c.Length > part.Length {
@@ -40,7 +40,7 @@ func (k *Knowledge) CheckLength(part registers.Part) error {
 	return nil
 }
 
-// CheckChain says why k cannot go into a chain of that many chips, if it cannot.
+// CheckChain returns an error if k does not fit a chain of that many chips.
 func (k *Knowledge) CheckChain(part registers.Part, chips int) error {
 	if size := chips * part.Neurons; len(k.Records) > size {
 		return &CapacityError{Part: part, Size: size, Needed: len(k.Records)}
@@ -62,7 +62,7 @@ func (e *CapacityError) Chips() int {
 	return 0
 }
 
-// Advice says what chain would do.
+// Advice says, for the user, how many chips are needed.
 func (e *CapacityError) Advice() string {
 	switch {
 	case e.Chips() > 0:

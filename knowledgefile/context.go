@@ -25,7 +25,7 @@ type Context struct {
 	Recipe   Recipe   `json:"recipe,omitzero"`
 }
 
-// Context gives the description of the neurons with that NCR, or nil.
+// Context returns the description of the neurons with that NCR, or nil.
 func (d *Description) Context(ncr uint8) *Context {
 	for i := range d.Contexts {
 		if d.Contexts[i].NCR == ncr {

@@ -38,7 +38,7 @@ func (s Setting) Name() string {
 	return fmt.Sprintf("module 0x%02X register 0x%02X", s.Module, s.Register)
 }
 
-// field gives the place in d of a setting that is the chain's own, or nil.
+// field returns the field of d that a MINIF or MAXIF setting stands for, or nil for any other setting.
 func (s Setting) field(d *Description) *uint16 {
 	switch s.key() {
 	case settingMINIF, settingFeatureMINIF:
@@ -83,14 +83,14 @@ func readCSP(s *source, k *Knowledge) error {
 	// Where a record of 2-byte words has its category, which is never 0, one of
 	// 4-byte words has the high half of a component, which always is.
 	size, short := words(2), words(2).recordSize(registers.MaxLength)
-	if first, _ := s.Peek(short); len(first) == short && little.Uint16(first[short-2:]) == 0 {
+	if first, _ := s.Peek(short); len(first) == short && littleEndian.Uint16(first[short-2:]) == 0 {
 		size = 4
 	}
 	k.WordSize = int(size)
 	recordSize := size.recordSize(registers.MaxLength)
 	s.reserve(k, int(s.size)/recordSize, recordSize)
 	slots, err := s.slots(k, recordSize, size.decode)
-	k.doubtEnd(slots, "a .csp does not count its neurons")
+	k.doubtIfUnterminated(slots, "a .csp does not count its neurons")
 	return err
 }
 

@@ -24,17 +24,18 @@ func readDAT(s *source, k *Knowledge) error {
 	case len(k.Records) > capacity:
 		return fmt.Errorf("it holds %d neurons, and a Curie has %d", len(k.Records), capacity)
 	case slots < capacity && slots == len(k.Records):
-		// Had an unused slot been reached, no neuron could be missing.
+		// A short file is accepted if it ends in an unused slot, because then no neuron is missing.
 		return fmt.Errorf("the file is cut off after %d of its %d slots", slots, capacity)
 	}
 	return nil
 }
 
 func decodeSlot(slot []byte, r *registers.Record) (used bool, err error) {
-	ncr := little.Uint16(slot)
-	r.NCR, r.AIF, r.MINIF, r.CAT = uint8(ncr), little.Uint16(slot[2:]), little.Uint16(slot[4:]), little.Uint16(slot[6:])
+	ncr := littleEndian.Uint16(slot)
+	r.NCR, r.AIF, r.MINIF, r.CAT = uint8(ncr), littleEndian.Uint16(slot[2:]), littleEndian.Uint16(slot[4:]), littleEndian.Uint16(slot[6:])
 	copy(r.Memory[:], slot[datFields:])
-	if used = inUse(ncr, r); used && ncr > math.MaxUint8 {
+	used = inUse(ncr, r)
+	if used && ncr > math.MaxUint8 {
 		return false, fmt.Errorf("%#x is no context", ncr)
 	}
 	return used, nil
@@ -57,7 +58,7 @@ func writeDAT(w *bufio.Writer, k *Knowledge, _ options) error {
 	for i := range k.Records {
 		r := &k.Records[i]
 		for _, word := range [...]uint16{uint16(r.NCR), r.AIF, r.MINIF, r.CAT} {
-			w.Write(little.AppendUint16(nil, word))
+			w.Write(littleEndian.AppendUint16(nil, word))
 		}
 		w.Write(r.Memory[:registers.Curie.Length])
 	}

@@ -6,5 +6,7 @@
 // and .dat keep less, and .h and .nms are only written. Writing reports what a
 // format drops, and refuses what would change the neurons' answers.
 //
+// [Load] and [Save] choose the format by a file's extension, and [Diff] compares two knowledges.
+//
 // docs/knowledge.md gives each layout.
 package knowledgefile

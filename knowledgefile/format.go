@@ -26,7 +26,7 @@ type Format struct {
 	write func(*bufio.Writer, *Knowledge, options) error
 }
 
-// content is the parts of a description that a format has room for.
+// content is a set of the parts of a description that a format can store.
 type content uint8
 
 const (
@@ -70,7 +70,7 @@ func (f Format) Readable() bool { return f.read != nil }
 // HasWords reports whether [WordSize] matters to the format.
 func (f Format) HasWords() bool { return f.Extension == ".knf" || f.Extension == ".csp" }
 
-// Cautions say, for the user, where the makers' own code would misread k in this format.
+// Cautions returns warnings about where the makers' own code would misread k in this format.
 func (f Format) Cautions(k *Knowledge) []string {
 	if f.Extension == ".dat" {
 		return cautionsForDAT(k)
@@ -98,11 +98,11 @@ func Load(path string) (*Knowledge, error) {
 	}
 	defer file.Close() //nolint:errcheck // It was only read.
 	k, err := format.Read(file)
-	return k, about(path, err)
+	return k, withPath(path, err)
 }
 
-// Save replaces the file at path, whole or not at all, in the format of its
-// extension. It gives what the format had no room for, as Write does.
+// Save replaces the file at path atomically, in the format of its extension. Like [Format.Write],
+// it returns what the format could not store.
 func Save(path string, k *Knowledge, with ...Option) (dropped []string, err error) {
 	format, err := FormatOf(path)
 	if err != nil {
@@ -112,11 +112,11 @@ func Save(path string, k *Knowledge, with ...Option) (dropped []string, err erro
 		dropped, err = format.Write(w, k, with...)
 		return err
 	})
-	return dropped, about(path, err)
+	return dropped, withPath(path, err)
 }
 
-// about names the file in an error that does not yet.
-func about(path string, err error) error {
+// withPath adds the file's path to an error that does not already have it.
+func withPath(path string, err error) error {
 	if _, named := errors.AsType[*fs.PathError](err); err == nil || named {
 		return err
 	}
@@ -140,7 +140,7 @@ func (f Format) Read(r io.Reader) (*Knowledge, error) {
 		return nil, err
 	}
 	if f.keeps&keepsGCR == 0 {
-		k.answerInFirstContext()
+		k.useFirstNeuronsContext()
 	}
 	if err := k.Validate(); err != nil {
 		return nil, err
@@ -148,15 +148,14 @@ func (f Format) Read(r io.Reader) (*Knowledge, error) {
 	return k, nil
 }
 
-func (k *Knowledge) answerInFirstContext() {
+func (k *Knowledge) useFirstNeuronsContext() {
 	if len(k.Records) > 0 {
 		k.GCR = k.Records[0].NCR
 	}
 }
 
-// Write writes a whole file, and gives what the format had no room for, in
-// phrases such as "the category names". If the file would change the neurons'
-// answers, it writes nothing and gives an error.
+// Write writes a whole file. It returns what the format could not store, in phrases such as
+// "the category names". If the file would change the neurons' answers, it writes nothing and returns an error.
 func (f Format) Write(w io.Writer, k *Knowledge, with ...Option) (dropped []string, err error) {
 	o := options{wordSize: 2}
 	for _, option := range with {
@@ -177,10 +176,10 @@ func (f Format) Write(w io.Writer, k *Knowledge, with ...Option) (dropped []stri
 	if err := f.write(buffered, k, o); err != nil {
 		return nil, err
 	}
-	return f.drops(k), buffered.Flush()
+	return f.dropped(k), buffered.Flush()
 }
 
-func (f Format) drops(k *Knowledge) (dropped []string) {
+func (f Format) dropped(k *Knowledge) (dropped []string) {
 	lose := func(part content, present bool, what string) {
 		if present && f.keeps&part == 0 {
 			dropped = append(dropped, what)

@@ -173,7 +173,7 @@ func TestCapacityErrorCountsChips(t *testing.T) {
 	}
 }
 
-// allocated gives the bytes that f allocates.
+// allocated returns the bytes that f allocates.
 func allocated(f func()) uint64 {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)

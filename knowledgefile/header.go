@@ -34,12 +34,12 @@ static KNOWLEDGE_WORD knowledge_neurons[] = {
 `
 
 func writeHeader(w *bufio.Writer, k *Knowledge, _ options) error {
-	const componentsALine = 32
+	const componentsPerLine = 32
 	fmt.Fprintf(w, headerOpening, len(k.Records), k.GCR, k.MINIF, k.MAXIF)
 	for i := range k.Records {
 		r := &k.Records[i]
 		fmt.Fprintf(w, "  /* neuron %d */ %d,\n", i+1, r.NCR)
-		for line := range slices.Chunk(r.Memory[:], componentsALine) {
+		for line := range slices.Chunk(r.Memory[:], componentsPerLine) {
 			w.WriteString("  ")
 			writeNumbers(w, line, ",")
 			w.WriteString(",\n")
@@ -53,7 +53,7 @@ func writeHeader(w *bufio.Writer, k *Knowledge, _ options) error {
 	if len(k.Names) > 0 {
 		w.WriteString("\n/* The name of what CAT gave, or 0 if it has none. */\n" +
 			"static inline const char *knowledge_name(unsigned cat) {\n  switch (cat & 0x7FFF) {\n")
-		for _, category := range k.named() {
+		for _, category := range k.namedCategories() {
 			fmt.Fprintf(w, "  case %d: return %s;\n", category, cString(k.Names[category]))
 		}
 		w.WriteString("  default: return 0;\n  }\n}\n")

@@ -11,7 +11,7 @@ import (
 
 const jsonFormat = "nmsim knowledge"
 
-// jsonHead is a .json file but for its neurons, which are written one at a time.
+// jsonHead is a .json file without its neurons, which are written one at a time.
 type jsonHead struct {
 	Format  string `json:"format"`
 	Version int    `json:"version"`
@@ -35,7 +35,7 @@ func writeJSON(w *bufio.Writer, k *Knowledge, _ options) error {
 		}
 	}
 	w.WriteString(",\n  \"neurons\": [")
-	// A line a neuron is what makes a diff readable.
+	// Each neuron has its own line, so that a diff is readable.
 	for i := range k.Records {
 		r := &k.Records[i]
 		if i > 0 {

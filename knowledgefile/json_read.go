@@ -55,12 +55,12 @@ func readJSON(s *source, k *Knowledge) error {
 	}
 	k.Records = file.Neurons
 	if !keys["gcr"] {
-		k.answerInFirstContext()
+		k.useFirstNeuronsContext()
 	}
 	return nil
 }
 
-// decodeMembers reads the outer object, and gives its keys.
+// decodeMembers reads the outer object, and returns its keys.
 func (f *jsonFile) decodeMembers(d *strictDecoder) (map[string]bool, error) {
 	if err := d.open('{', "it is not a knowledge file: it is no JSON object"); err != nil {
 		return nil, err
@@ -85,7 +85,7 @@ func (neurons *jsonNeurons) decode(d *strictDecoder) error {
 	const blockNeurons = 1024
 	var blocks [][]registers.Record
 	count := 0
-	err := d.until(func() error {
+	err := d.eachItem(func() error {
 		if count == registers.MaxNeurons {
 			return errTooMany
 		}

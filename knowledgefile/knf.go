@@ -17,21 +17,21 @@ const (
 	knfFullCount = registers.Undriven
 )
 
-// words is the makers' encoding: little-endian ints of the host, whose size it is.
+// words is the makers' encoding: little-endian ints of the host. Its value is the size of an int in bytes.
 type words int
 
 func (size words) at(data []byte, i int) uint32 {
 	if size == 2 {
-		return uint32(little.Uint16(data[2*i:]))
+		return uint32(littleEndian.Uint16(data[2*i:]))
 	}
-	return little.Uint32(data[4*i:])
+	return littleEndian.Uint32(data[4*i:])
 }
 
 func (size words) append(data []byte, value uint32) []byte {
 	if size == 2 {
-		return little.AppendUint16(data, uint16(value))
+		return littleEndian.AppendUint16(data, uint16(value))
 	}
-	return little.AppendUint32(data, value)
+	return littleEndian.AppendUint32(data, value)
 }
 
 func (size words) recordSize(length int) int { return (length + knfFields) * int(size) }
@@ -42,7 +42,8 @@ func (size words) decode(slot []byte, r *registers.Record) (used bool, err error
 	for i, place := range [...]int{0, length + 1, length + 2, length + 3} {
 		word := size.at(slot, place)
 		// A host that holds registers in a signed short extends the sign.
-		if fields[i] = uint16(word); word > math.MaxUint16 && int32(word) != int32(int16(word)) {
+		fields[i] = uint16(word)
+		if word > math.MaxUint16 && int32(word) != int32(int16(word)) {
 			return false, fmt.Errorf("%#x is no register's value", word)
 		}
 	}
@@ -61,7 +62,7 @@ func (size words) decode(slot []byte, r *registers.Record) (used bool, err error
 	return true, nil
 }
 
-// writeRecords writes whole 256-byte neurons, the only size that the makers' loaders step over rightly.
+// writeRecords writes whole 256-byte neurons, because the makers' loaders misread any other size.
 func (size words) writeRecords(w *bufio.Writer, records []registers.Record) {
 	var slot []byte
 	for i := range records {
@@ -104,7 +105,7 @@ func readKNF(s *source, k *Knowledge) error {
 		return errors.New("its header says that the chip was full, but the driver saved no neuron")
 	case int(count) == len(k.Records):
 	case full:
-		k.doubtEnd(slots, "the .knf of a full chip does not count its neurons")
+		k.doubtIfUnterminated(slots, "the .knf of a full chip does not count its neurons")
 	default:
 		return fmt.Errorf("its header counts %d neurons, but it holds %d", count, len(k.Records))
 	}

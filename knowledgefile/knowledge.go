@@ -14,21 +14,21 @@ type Knowledge struct {
 	Description
 	Records []registers.Record
 
-	// WordSize is that of the .knf or .csp that was read, and otherwise 0.
+	// WordSize is the word size of the .knf or .csp that was read, and otherwise 0.
 	// Writing ignores it; see [WordSize].
 	WordSize int
-	// Doubts say, for the user, what the file that was read could not confirm.
+	// Doubts are warnings from reading the file, such as that it may have been cut off.
 	Doubts []string
 }
 
-// A Description is all of a knowledge but its neurons.
+// A Description is everything in a knowledge except its neurons.
 type Description struct {
 	// Part names the chip that learned it, if that is known.
 	Part  string `json:"part,omitempty"`
 	GCR   uint8  `json:"gcr"`
 	MINIF uint16 `json:"minif"`
 	MAXIF uint16 `json:"maxif"`
-	// Names holds the categories that go by more than their number. The name
+	// Names holds the names of the categories that have one. The name
 	// of category 0 is the label of counter-examples.
 	Names    map[uint16]string `json:"names,omitempty"`
 	Contexts []Context         `json:"contexts,omitempty"`
@@ -36,14 +36,14 @@ type Description struct {
 	Project []Setting `json:"project,omitempty"`
 }
 
-// New gives an empty knowledge, with a chip's settings after reset.
+// New returns an empty knowledge, with a chip's settings after reset.
 func New() *Knowledge {
 	return &Knowledge{Description: Description{
 		GCR: registers.DefaultGCR, MINIF: registers.DefaultMINIF, MAXIF: registers.DefaultMAXIF,
 	}}
 }
 
-// Clone copies d, and shares nothing with it.
+// Clone returns a deep copy of d.
 func (d Description) Clone() Description {
 	d.Names, d.Contexts, d.Project = maps.Clone(d.Names), slices.Clone(d.Contexts), slices.Clone(d.Project)
 	for i := range d.Contexts {
@@ -53,7 +53,7 @@ func (d Description) Clone() Description {
 	return d
 }
 
-// Name gives a category's name, or else its number.
+// Name returns a category's name, or else its number.
 func (d *Description) Name(category uint16) string {
 	if name, ok := d.Names[category]; ok {
 		return name
@@ -73,7 +73,7 @@ func trimZeros(memory []byte) []byte {
 	return bytes.TrimRight(memory, "\x00")
 }
 
-// Vector gives r's memory over its context's length, and any data beyond that.
+// Vector returns r's memory over its context's length, and any data beyond that.
 func (d *Description) Vector(r *registers.Record) []byte {
 	length := len(Used(r))
 	if c := d.Context(r.NCR); c != nil {
@@ -82,5 +82,5 @@ func (d *Description) Vector(r *registers.Record) []byte {
 	return r.Memory[:length]
 }
 
-// named lists the categories that have names, in rising order.
-func (d *Description) named() []uint16 { return slices.Sorted(maps.Keys(d.Names)) }
+// namedCategories lists the categories that have names, in rising order.
+func (d *Description) namedCategories() []uint16 { return slices.Sorted(maps.Keys(d.Names)) }

@@ -16,7 +16,7 @@ import (
 // An .nmk is a header, the description as JSON, and the records, each followed
 // by its CRC. Every length is in the header, so none is used before it is checked.
 const (
-	// The high bit and the line ends show a transfer in text mode.
+	// A transfer in text mode would damage the high bit or the line ends.
 	nmkMagic       = "\x89NMK\r\n\x1a\n"
 	maxDescription = 64 << 20
 
@@ -32,28 +32,28 @@ type nmkHeader struct {
 	Description uint32 // its length in bytes
 }
 
-var little = binary.LittleEndian
+var littleEndian = binary.LittleEndian
 
-// A guard makes and checks the CRCs.
-type guard struct{ table *crc16.Table }
+// A checksum makes and checks the CRCs.
+type checksum struct{ table *crc16.Table }
 
-func newGuard() guard { return guard{crc16.MakeTable(crc16.CRC16_CCITT_FALSE)} }
+func newChecksum() checksum { return checksum{crc16.MakeTable(crc16.CRC16_CCITT_FALSE)} }
 
-// sum covers a block and, before it, its number in the file, so that records cannot change places.
-func (g guard) sum(number int, block []byte) uint16 {
+// sum returns the CRC of a block's number and then its bytes. The number makes a moved record fail the check.
+func (crc checksum) sum(number int, block []byte) uint16 {
 	var prefix [4]byte
-	little.PutUint32(prefix[:], uint32(number))
-	crc := crc16.Update(crc16.Init(g.table), prefix[:], g.table)
-	return crc16.Complete(crc16.Update(crc, block, g.table), g.table)
+	littleEndian.PutUint32(prefix[:], uint32(number))
+	sum := crc16.Update(crc16.Init(crc.table), prefix[:], crc.table)
+	return crc16.Complete(crc16.Update(sum, block, crc.table), crc.table)
 }
 
-func (g guard) seal(number int, block []byte) []byte {
-	return little.AppendUint16(block, g.sum(number, block))
+func (crc checksum) seal(number int, block []byte) []byte {
+	return littleEndian.AppendUint16(block, crc.sum(number, block))
 }
 
-func (g guard) intact(number int, sealed []byte) bool {
+func (crc checksum) intact(number int, sealed []byte) bool {
 	end := len(sealed) - crcSize
-	return g.sum(number, sealed[:end]) == little.Uint16(sealed[end:])
+	return crc.sum(number, sealed[:end]) == littleEndian.Uint16(sealed[end:])
 }
 
 func writeNMK(w *bufio.Writer, k *Knowledge, _ options) error {
@@ -71,20 +71,20 @@ func writeNMK(w *bufio.Writer, k *Knowledge, _ options) error {
 	for i := range k.Records {
 		header.Width = max(header.Width, uint16(len(Used(&k.Records[i]))))
 	}
-	block, err := binary.Append(nil, little, header)
+	block, err := binary.Append(nil, littleEndian, header)
 	if err != nil {
 		return err
 	}
-	g := newGuard()
-	w.Write(g.seal(0, block))
-	w.Write(g.seal(0, description))
+	crc := newChecksum()
+	w.Write(crc.seal(0, block))
+	w.Write(crc.seal(0, description))
 	for i := range k.Records {
 		r := &k.Records[i]
 		block = append(block[:0], r.NCR)
 		for _, word := range [...]uint16{r.AIF, r.MINIF, r.CAT} {
-			block = little.AppendUint16(block, word)
+			block = littleEndian.AppendUint16(block, word)
 		}
-		block = g.seal(i+1, append(block, r.Memory[:header.Width]...))
+		block = crc.seal(i+1, append(block, r.Memory[:header.Width]...))
 		w.Write(block)
 	}
 	return nil
@@ -93,12 +93,12 @@ func writeNMK(w *bufio.Writer, k *Knowledge, _ options) error {
 var errLongDescription = fmt.Errorf("the names and scaling take more than %d MiB", maxDescription>>20)
 
 func readNMK(s *source, k *Knowledge) error {
-	g := newGuard()
-	header, err := readNMKHeader(s, g)
+	crc := newChecksum()
+	header, err := readNMKHeader(s, crc)
 	if err != nil {
 		return err
 	}
-	if err := readDescription(s, g, int(header.Description), k); err != nil {
+	if err := readDescription(s, crc, int(header.Description), k); err != nil {
 		return err
 	}
 	block := make([]byte, recordFields+int(header.Width)+crcSize)
@@ -107,10 +107,10 @@ func readNMK(s *source, k *Knowledge) error {
 		if err := s.fill(block, "neuron", id); err != nil {
 			return fmt.Errorf("%w of %d", err, header.Neurons)
 		}
-		if !g.intact(id, block) {
+		if !crc.intact(id, block) {
 			return fmt.Errorf("neuron %d is damaged: its CRC does not match", id)
 		}
-		r := registers.Record{NCR: block[0], AIF: little.Uint16(block[1:]), MINIF: little.Uint16(block[3:]), CAT: little.Uint16(block[5:])}
+		r := registers.Record{NCR: block[0], AIF: littleEndian.Uint16(block[1:]), MINIF: littleEndian.Uint16(block[3:]), CAT: littleEndian.Uint16(block[5:])}
 		copy(r.Memory[:header.Width], block[recordFields:])
 		k.Records = append(k.Records, r)
 	}
@@ -120,7 +120,7 @@ func readNMK(s *source, k *Knowledge) error {
 	return nil
 }
 
-func readNMKHeader(s *source, g guard) (header nmkHeader, err error) {
+func readNMKHeader(s *source, crc checksum) (header nmkHeader, err error) {
 	if start, _ := s.Peek(len(nmkMagic)); !bytes.HasPrefix([]byte(nmkMagic), start) {
 		if bytes.Contains(start, []byte("NMK")) {
 			return header, errors.New("the magic number is damaged, as by a transfer in text mode")
@@ -131,9 +131,9 @@ func readNMKHeader(s *source, g guard) (header nmkHeader, err error) {
 	if err := s.fill(block, "its header", 0); err != nil {
 		return header, err
 	}
-	_, err = binary.Decode(block, little, &header)
+	_, err = binary.Decode(block, littleEndian, &header)
 	switch unreadable := checkVersion(int(header.Version)); {
-	case !g.intact(0, block):
+	case !crc.intact(0, block):
 		err = errors.New("the header is damaged: its CRC does not match")
 	case unreadable != nil:
 		err = unreadable
@@ -147,8 +147,8 @@ func readNMKHeader(s *source, g guard) (header nmkHeader, err error) {
 	return header, err
 }
 
-func readDescription(s *source, g guard, length int, k *Knowledge) error {
-	// It is read in pieces, so that a length that lies costs no memory.
+func readDescription(s *source, crc checksum, length int, k *Knowledge) error {
+	// The block grows as it is read, so that a false length allocates no memory.
 	var block []byte
 	for left := length + crcSize; left > 0; left -= bufferSize {
 		piece := make([]byte, min(left, bufferSize))
@@ -157,7 +157,7 @@ func readDescription(s *source, g guard, length int, k *Knowledge) error {
 		}
 		block = append(block, piece...)
 	}
-	if !g.intact(0, block) {
+	if !crc.intact(0, block) {
 		return errors.New("the description is damaged: its CRC does not match")
 	}
 	if err := newStrictDecoder(bytes.NewReader(block[:length])).read("description", &k.Description); err != nil {

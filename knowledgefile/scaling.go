@@ -8,7 +8,7 @@ type Range struct {
 	Max float64 `json:"max"`
 }
 
-// Range gives the scaling of a feature, from 0. An unscaled one's is 0 to 255.
+// Range returns the scaling of a feature, from 0. An unscaled one's is 0 to 255.
 func (c *Context) Range(feature int) Range {
 	if len(c.Scaling) == 0 {
 		return Range{0, math.MaxUint8}

@@ -36,15 +36,15 @@ func newSource(r io.Reader) *source {
 	return s
 }
 
-// reserve makes room for the records at once if the file is long enough to hold
-// them, so that neither a long file nor a header that lies wastes memory.
+// reserve allocates all the records at once, but only if the file is long enough to hold them.
+// So a long file is not copied as it grows, and a false count allocates nothing.
 func (s *source) reserve(k *Knowledge, count, recordSize int) {
 	if count <= registers.MaxNeurons && int64(count)*int64(recordSize) <= s.size {
 		k.Records = slices.Grow(k.Records, count)
 	}
 }
 
-// fill reads all of into. If the file ends first, the error says in what.
+// fill reads len(into) bytes. If the file ends first, the error names what was being read.
 func (s *source) fill(into []byte, what string, number int) error {
 	_, err := io.ReadFull(s, into)
 	switch {
@@ -56,7 +56,7 @@ func (s *source) fill(into []byte, what string, number int) error {
 	return fmt.Errorf("the file is cut off in %s", what)
 }
 
-// ended reports whether all has been read. Any other error waits for the next read.
+// ended reports whether the whole file has been read. Any other error is left for the next read.
 func (s *source) ended() bool {
 	_, err := s.Peek(1)
 	return errors.Is(err, io.EOF)
@@ -70,7 +70,7 @@ func (s *source) onlyPaddingLeft(slotSize int) bool {
 }
 
 // slots reads fixed-size records to the end of the file. decode reports whether
-// a slot is in use; unused ones may only follow the others. It gives the number of slots.
+// a slot is in use; unused ones may only follow the others. It returns the number of slots.
 func (s *source) slots(k *Knowledge, size int, decode func([]byte, *registers.Record) (bool, error)) (int, error) {
 	slot, count := make([]byte, size), 0
 	var r registers.Record
@@ -94,14 +94,15 @@ func (s *source) slots(k *Knowledge, size int, decode func([]byte, *registers.Re
 	return count, nil
 }
 
-// inUse tells a neuron from a slot that was never committed, from erased flash,
-// and from what a driver reads beyond the end of the chain.
+// inUse reports whether a slot holds a neuron. It does not if it was never committed, is erased
+// flash memory, or was read from beyond the end of the chain.
 func inUse(ncr uint16, r *registers.Record) bool {
 	return r.Category() != 0 && ncr&r.AIF&r.MINIF&r.CAT != registers.Undriven
 }
 
-// doubtEnd is for a file with no count, which is known to be whole only if an unused slot ends it.
-func (k *Knowledge) doubtEnd(slots int, reason string) {
+// doubtIfUnterminated adds a doubt if no unused slot ends the file. In a format with no count,
+// that is the only sign that the file is complete.
+func (k *Knowledge) doubtIfUnterminated(slots int, reason string) {
 	if slots == len(k.Records) {
 		k.Doubts = append(k.Doubts, fmt.Sprintf("%s, so a file that was cut off between two looks whole; this one holds %d", reason, slots))
 	}

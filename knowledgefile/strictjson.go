@@ -52,7 +52,7 @@ func (d *strictDecoder) value(name string, v reflect.Value) error {
 	case token == json.Delim('{') && kind == reflect.Struct:
 		return d.object(v)
 	case token == json.Delim('{') && kind == reflect.Map:
-		return d.numbered(name, v)
+		return d.numberedMap(name, v)
 	case token == json.Delim('[') && kind == reflect.Slice:
 		return d.list(name, v)
 	case !setScalar(v, token):
@@ -110,8 +110,8 @@ func describeToken(token json.Token) string {
 	return fmt.Sprint(token)
 }
 
-// until calls next for each item or member of what has been opened, and reads its closing bracket.
-func (d *strictDecoder) until(next func() error) error {
+// eachItem calls next for each item of an open array or object, and then reads the closing bracket.
+func (d *strictDecoder) eachItem(next func() error) error {
 	for d.More() {
 		if err := next(); err != nil {
 			return err
@@ -121,10 +121,10 @@ func (d *strictDecoder) until(next func() error) error {
 	return err
 }
 
-// members calls member with each key of an open object, and gives the keys.
+// members calls member with each key of an open object, and returns the keys.
 func (d *strictDecoder) members(member func(key string) error) (map[string]bool, error) {
 	seen := map[string]bool{}
-	return seen, d.until(func() error {
+	return seen, d.eachItem(func() error {
 		token, err := d.Token()
 		if err != nil {
 			return err
@@ -139,7 +139,7 @@ func (d *strictDecoder) members(member func(key string) error) (map[string]bool,
 }
 
 func (d *strictDecoder) list(name string, v reflect.Value) error {
-	return d.until(func() error {
+	return d.eachItem(func() error {
 		// No list of a valid description is longer, and a short item can cost much memory.
 		if v.Len() == maxSettings {
 			return fmt.Errorf("%q has more than %d items", name, maxSettings)
@@ -154,8 +154,8 @@ func (d *strictDecoder) list(name string, v reflect.Value) error {
 	})
 }
 
-// numbered reads an object whose keys are 16-bit numbers.
-func (d *strictDecoder) numbered(name string, v reflect.Value) error {
+// numberedMap reads an object whose keys are 16-bit numbers.
+func (d *strictDecoder) numberedMap(name string, v reflect.Value) error {
 	v.Set(reflect.MakeMap(v.Type()))
 	_, err := d.members(func(key string) error {
 		number, err := strconv.ParseUint(key, 10, 16)
@@ -218,7 +218,7 @@ func (d *strictDecoder) object(v reflect.Value) error {
 	return nil
 }
 
-// open reads an opening bracket, and gives the message as an error if something else comes.
+// open reads an opening bracket. If another token comes, it returns the message as an error.
 func (d *strictDecoder) open(bracket json.Delim, otherwise string) error {
 	token, err := d.Token()
 	if err == nil && token != bracket {

@@ -9,7 +9,7 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// Validate says what is wrong with k, if anything. What Read gives is valid.
+// Validate returns an error if k is inconsistent, or if no chain could hold it. [Format.Read] returns only valid knowledge.
 func (k *Knowledge) Validate() error {
 	if len(k.Records) > registers.MaxNeurons {
 		return errTooMany
@@ -44,7 +44,7 @@ var errTooMany = fmt.Errorf("it has more than %d neurons, the longest chain", re
 
 func (d *Description) validateNames() error {
 	owners := make(map[string]uint16, len(d.Names))
-	for _, category := range d.named() {
+	for _, category := range d.namedCategories() {
 		name := d.Names[category]
 		other, taken := owners[name]
 		switch {

@@ -10,7 +10,7 @@ const (
 	latestVersion = recipeVersion
 )
 
-// version is the oldest that can hold d, so that older releases open all that they can.
+// version returns the oldest version that can hold d, so that older releases can open as many files as possible.
 func (d *Description) version() int {
 	if d.hasRecipe() {
 		return recipeVersion

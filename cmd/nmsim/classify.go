@@ -34,10 +34,10 @@ func (a *app) classifyCommand() *cobra.Command {
 		Short: "Ask the neurons about each row of a CSV file",
 		Long: `Ask the neurons about each row of a CSV file, and print its status, answer and distance.
 
-Columns are found by the names or the places that they had for learning, and scaled as
-they were then. A row with a value beyond the learned range is marked as clipped, and one
-far outside is never identified. If the rows have labels, it adds the accuracy and a
-confusion matrix.`,
+Columns are found by the names or positions that they had in the file that was learned,
+and are scaled in the same way. A row with a value beyond the learned range is marked as
+clipped, and a row far outside it is never identified. If the rows have labels, the
+summary includes the accuracy and a confusion matrix.`,
 		Example: `  nmsim classify iris.nmk new.csv
   nmsim classify --summary --knn --k 5 --dominant digits.nmk test.csv
   nmsim classify --second-context 2 iris.nmk new.csv
@@ -51,8 +51,8 @@ confusion matrix.`,
 	parsedFlag(c, &o.how.K, "k", "the `number` of answers to read for a row (default 1; 5 with --dominant or --responses)", upTo(registers.MaxLength))
 	flags.BoolVar(&o.how.Dominant, "dominant", false, "decide by the category with the most answers, not by the best match")
 	o.context.add(c)
-	parsedFlag(c, &o.second.context, "second-context", "the `context` to ask about an uncertain row, which decides if it identifies it", upTo(registers.ContextMask))
-	flags.StringVar(&o.responses, "responses", "", "write each row's K categories to a CSV `file` that learn takes")
+	parsedFlag(c, &o.second.context, "second-context", "the `context` to ask about uncertain rows; its answer is taken if it identifies the row", upTo(registers.ContextMask))
+	flags.StringVar(&o.responses, "responses", "", "write each row's K categories to a CSV `file` that learn can read")
 	flags.BoolVar(&o.how.Recall, "dyn", false, "also give the co-processor's answer, recalled pattern and clocks")
 	flags.BoolVar(&o.onlySummary, "summary", false, "print only the summary, not each row")
 	flags.BoolVar(&o.json, "json", false, "print JSON Lines")

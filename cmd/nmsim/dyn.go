@@ -42,11 +42,11 @@ type dynLab struct {
 
 func (l *dynLab) addFlags(c *cobra.Command, directory string) {
 	c.Flags().StringVarP(&l.directory, "out", "o", directory, "the `directory` for the pictures")
-	c.Flags().Uint64Var(&l.Seed, "seed", 1, "the `number` that chooses everything random")
+	c.Flags().Uint64Var(&l.Seed, "seed", 1, "the `number` that seeds the random choices")
 	c.Flags().BoolVar(&l.json, "json", false, "print JSON Lines")
 }
 
-// picture begins a file in the directory.
+// picture creates a file in the output directory.
 func (l *dynLab) picture(name string) (file *atomicfile.File, path string, err error) {
 	if err := os.MkdirAll(filepath.Clean(l.directory), 0o777); err != nil {
 		return nil, "", err
@@ -56,8 +56,8 @@ func (l *dynLab) picture(name string) (file *atomicfile.File, path string, err e
 	return file, path, err
 }
 
-// showing returns the lab with a progress bar for each stretch of work.
-func (l *dynLab) showing(what string) paper.Lab {
+// withProgress returns the lab, set up to show a progress bar for each stage of its work.
+func (l *dynLab) withProgress(what string) paper.Lab {
 	lab := l.Lab
 	if console.IsTerminal(l.stderr) {
 		var bar *progressbar.ProgressBar
@@ -113,12 +113,13 @@ func (a *app) dynPaperCommand() *cobra.Command {
 			if len(names) == 0 {
 				names = c.ValidArgs
 			}
-			chosen := make([]experiments.Experiment, len(names))
-			for i, n := range names {
-				var err error
-				if chosen[i], err = phrase.Choose("experiment", n, experiments.All(), name); err != nil {
+			var chosen []experiments.Experiment
+			for _, n := range names {
+				e, err := phrase.Choose("experiment", n, experiments.All(), name)
+				if err != nil {
 					return err
 				}
+				chosen = append(chosen, e)
 			}
 			return l.rerun(chosen)
 		},
@@ -136,7 +137,7 @@ func (l *dynLab) rerun(chosen []experiments.Experiment) error {
 		if err != nil {
 			return err
 		}
-		report, err := e.Run(l.showing(e.Name))
+		report, err := e.Run(l.withProgress(e.Name))
 		if err != nil {
 			return fmt.Errorf("%s: %w", e.Name, err)
 		}

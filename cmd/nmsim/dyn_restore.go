@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/png"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/experiments"
@@ -31,9 +32,9 @@ func (a *app) dynRestoreCommand() *cobra.Command {
 		Short: "Remember images, and recall them from damaged copies",
 		Long: `Remember PNG or JPEG images of one size, in grey, with a network for each column.
 Then damage each with salt-and-pepper noise, and let the networks recall it.
-With no image, it uses four that it draws.
+If no image is given, it uses four built-in drawings.
 
-This is an associative memory and no filter: each column comes back as that
+This is an associative memory and not a filter: each column comes back as that
 column of one of the remembered images.`,
 		Example: `  nmsim dyn restore
   nmsim dyn restore cat.jpg dog.jpg owl.png --noise 0.6 --out restored
@@ -56,21 +57,19 @@ func (o *restoreOptions) restore(names []string) (err error) {
 	if len(names) == 0 {
 		names, o.album.Originals = paper.Scenes()
 	}
-	for _, path := range names[len(o.album.Originals):] {
-		img, err := o.readImage(path, names[0])
+	images := o.album.Originals
+	for _, path := range slices.Concat(names[len(images):], o.damaged) {
+		img, err := o.readImage(path)
 		if err != nil {
 			return err
 		}
-		o.album.Originals = append(o.album.Originals, img)
-	}
-	var damaged []*image.Gray
-	for _, path := range o.damaged {
-		img, err := o.readImage(path, names[0])
-		if err != nil {
-			return err
+		images = append(images, img)
+		if size, first := img.Rect.Size(), images[0].Rect.Size(); size != first {
+			return fmt.Errorf("%s is %dx%d, but %s is %dx%d: the images must be of one size", path, size.X, size.Y, names[0], first.X, first.Y)
 		}
-		damaged = append(damaged, img)
 	}
+	o.album.Originals = images[:len(names)]
+	damaged := images[len(names):]
 	if o.damaged == nil {
 		for i, original := range o.album.Originals {
 			damaged = append(damaged, o.SaltAndPepper(original, o.noise, i))
@@ -79,7 +78,7 @@ func (o *restoreOptions) restore(names []string) (err error) {
 			}
 		}
 	}
-	restored, err := o.showing("restoring").Restore(o.album, damaged...)
+	restored, err := o.withProgress("restoring").Restore(o.album, damaged...)
 	if err != nil {
 		return err
 	}
@@ -106,8 +105,7 @@ func (o *restoreOptions) restore(names []string) (err error) {
 	return cmp.Or(o.print(table), o.summary(o.pictures))
 }
 
-// readImage requires the size of the first original, whose name it is given.
-func (o *restoreOptions) readImage(path, firstName string) (*image.Gray, error) {
+func (o *restoreOptions) readImage(path string) (*image.Gray, error) {
 	file, err := o.open(path)
 	if err != nil {
 		return nil, err
@@ -117,15 +115,10 @@ func (o *restoreOptions) readImage(path, firstName string) (*image.Gray, error) 
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if len(o.album.Originals) > 0 {
-		if size, first := img.Rect.Size(), o.album.Originals[0].Rect.Size(); size != first {
-			return nil, fmt.Errorf("%s is %dx%d, but %s is %dx%d: the images must be of one size", path, size.X, size.Y, firstName, first.X, first.Y)
-		}
-	}
 	return img, nil
 }
 
-// save numbers its files, as two images from different directories may share a name.
+// save writes an image. The name is numbered, because images from different directories may share a name.
 func (o *restoreOptions) save(i int, name, stage string, img image.Image) error {
 	stem := strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
 	file, path, err := o.picture(fmt.Sprintf("%d-%s-%s.png", i+1, stem, stage))

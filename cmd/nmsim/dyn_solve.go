@@ -29,9 +29,9 @@ func (a *app) dynSolveCommand() *cobra.Command {
 
   {"prototypes": [[0, 0], [0.2, 0.2]], "x0": [0.7, 0.9], "gamma": 0.01, "K": 1000}
 
-gamma is the width, K the gain, and a case may have a "name". For each it prints
-the winner (from 0), the fixed point and the settling time. By default that is
-the paper's equation as it stands: exact products, and no gain control.`,
+gamma is the width, K the gain, and a case may have a "name". For each case it prints
+the winner (from 0), the fixed point and the settling time. By default it solves
+the paper's equation unchanged, with exact products and no gain control.`,
 		Example: `  nmsim dyn solve testdata/data/dynclass-cases.json
   nmsim dyn solve --json --trajectory case.json
   nmsim dyn solve --multiplier table1 --gain-control --mismatch 0.001 case.json`,
@@ -43,7 +43,7 @@ the paper's equation as it stands: exact products, and no gain control.`,
 	flags.BoolVar(&o.circuit.Trajectory, "trajectory", false, "with --json, give the path too")
 	flags.BoolVar(&o.gainControl, "gain-control", false, "settle in a few time constants, gamma/2K, by the same path")
 	flags.BoolVar(&o.circuit.NoNulling, "no-nulling", false, "leave the multiplier's offset in the loop, as the paper does")
-	flags.Uint64Var(&o.circuit.Seed, "seed", 1, "the `number` that chooses the mismatch and the noise")
+	flags.Uint64Var(&o.circuit.Seed, "seed", 1, "the `number` that seeds the mismatch and the noise")
 	names := []string{"exact", "table1", "closed"}
 	parsedFlag(c, &o.circuit.Multiplier, "multiplier", "the `kind` of products: exact, table1 or closed (default exact)", func(text string) (*dynclass.MLP, error) {
 		name, err := phrase.Choose("multiplier", text, names, func(name string) string { return name })
@@ -103,7 +103,7 @@ func (o *solveOptions) solveAll(path string) error {
 	return nil
 }
 
-// printPage prints a table that has any rows, and gives back its heading.
+// printPage prints the table unless it is empty, and returns its heading to start the next page.
 func (o *solveOptions) printPage(rows [][]string) [][]string {
 	if len(rows) > 1 {
 		o.out.Table("rlrrll", rows)

@@ -36,7 +36,7 @@ func (a *app) knowledgeCommand() *cobra.Command {
 	return files
 }
 
-// loadKnowledge reads an input, which no output may then replace unasked.
+// loadKnowledge reads a knowledge file, and protects it from being overwritten by an output.
 func (a *app) loadKnowledge(path string) (*knowledgefile.Knowledge, error) {
 	a.files.protect(path)
 	k, err := knowledgefile.Load(path)
@@ -50,7 +50,7 @@ func (a *app) loadKnowledge(path string) (*knowledgefile.Knowledge, error) {
 	return k, nil
 }
 
-// A knowledgeOutput is a knowledge file that has been begun.
+// A knowledgeOutput is a knowledge file that has been created but not yet written.
 type knowledgeOutput struct {
 	app    *app
 	path   string
@@ -58,10 +58,12 @@ type knowledgeOutput struct {
 	file   *atomicfile.File
 }
 
-// createKnowledge begins a knowledge file, before the work. Of the inputs it may replace only the one to update.
+// createKnowledge creates an output early, so that a bad path is refused before the work. The only
+// input that it may replace is toUpdate.
 func (a *app) createKnowledge(path, toUpdate string) (out *knowledgeOutput, err error) {
 	out = &knowledgeOutput{app: a, path: path}
-	if out.format, err = knowledgefile.FormatOf(path); err != nil {
+	out.format, err = knowledgefile.FormatOf(path)
+	if err != nil {
 		return nil, err
 	}
 	create := a.files.create
@@ -77,7 +79,8 @@ func (a *app) createKnowledge(path, toUpdate string) (out *knowledgeOutput, err 
 func (o *knowledgeOutput) save(k *knowledgefile.Knowledge, with ...knowledgefile.Option) error {
 	var dropped []string
 	err := o.file.Fill(func(w io.Writer) (err error) {
-		if dropped, err = o.format.Write(w, k, with...); err != nil {
+		dropped, err = o.format.Write(w, k, with...)
+		if err != nil {
 			return fmt.Errorf("%s: %w", o.path, err)
 		}
 		return nil
@@ -94,8 +97,8 @@ func (o *knowledgeOutput) save(k *knowledgefile.Knowledge, with ...knowledgefile
 	return nil
 }
 
-// chainFor describes a chain that holds k: of the part that learned it and as
-// short as will do, where the flags are silent.
+// chainFor configures a chain that holds k. Unless the flags say otherwise, it is the shortest
+// chain of the part that learned k.
 func (h *hardwareFlags) chainFor(k *knowledgefile.Knowledge) rig.Config {
 	part, _ := k.Chain()
 	part = cmp.Or(h.part, part)
@@ -153,8 +156,8 @@ func (a *app) convertCommand() *cobra.Command {
 		Short: "Write a knowledge file in another format",
 		Long: `Write a knowledge file in another format, chosen by the extension of TO.
 
-It says what the format has no room for, and refuses what would change the
-neurons' answers. With --chip or --chips it also refuses what that chain cannot hold.`,
+It lists what the format cannot store, and refuses a conversion that would change
+the neurons' answers. With --chip or --chips it also checks that the neurons fit that chain.`,
 		Example: `  nmsim knowledge convert iris.nmk iris.h
   nmsim knowledge convert --word-size 4 iris.nmk NEURONS.KNF
   nmsim knowledge convert --chip cm1k iris.nmk restore.nms`,
@@ -183,11 +186,11 @@ neurons' answers. With --chip or --chips it also refuses what that chain cannot 
 	}
 	wordSizeFlag(c, &wordSize)
 	target.add(c)
-	_ = c.Flags().MarkHidden("clock") // A file has no use for it.
+	_ = c.Flags().MarkHidden("clock") // The clock does not affect a file.
 	return c
 }
 
-// retarget checks that k fits the chain that the flags name, if they name one, and makes it that part's.
+// retarget checks that k fits the chain that the flags name, if they name one, and records that part in k.
 func (h *hardwareFlags) retarget(k *knowledgefile.Knowledge) error {
 	if h.part.Name == "" && h.chips == 0 {
 		return nil

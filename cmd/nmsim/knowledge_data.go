@@ -23,17 +23,17 @@ func (d *dataFlags) add(c *cobra.Command) {
 	flags.StringVar(&d.Label, "label", "", "the `column` of labels, by name or number (default: the one learned before, or the last)")
 	flags.StringSliceVar(&d.Features, "features", nil, "the `columns` of the features, in order (default: those learned before, or all others)")
 	flags.StringSliceVar(&d.Ignore, "ignore", nil, "`columns` to leave out, such as an ID")
-	flags.BoolVar(&d.Header, "header", false, "the first row names the columns, though it has numbers")
+	flags.BoolVar(&d.Header, "header", false, "the first row names the columns, even if it has numbers")
 	flags.BoolVar(&d.NoHeader, "no-header", false, "the first row is an example")
 	c.MarkFlagsMutuallyExclusive("header", "no-header")
 	marks := map[byte]string{'.': "point", ',': "comma"}
-	parsedFlag(c, &d.Decimal, "decimal", "the decimal `mark`, where the numbers leave it open: point or comma", func(text string) (byte, error) {
+	parsedFlag(c, &d.Decimal, "decimal", "the decimal `mark`, if the numbers are ambiguous: point or comma", func(text string) (byte, error) {
 		return phrase.Choose("decimal mark", text, []byte{'.', ','}, func(mark byte) string { return marks[mark] })
 	}, "point", "comma")
 	flags.BoolVar(&d.ExactLabels, "exact-labels", false, "take every label as it is written, such as NA, or Red beside red")
 }
 
-// addForQueries is add for a file that need not have labels.
+// addForQueries adds the same flags as add, and --no-label.
 func (d *dataFlags) addForQueries(c *cobra.Command) {
 	d.add(c)
 	c.Flags().BoolVar(&d.NoLabel, "no-label", false, "the rows have no labels")
@@ -68,7 +68,7 @@ type contextFlags struct {
 	norm    *firmware.Norm // nil unless given
 }
 
-// upTo makes a parser of whole numbers from 1, decimal or 0x...
+// upTo returns a parser of whole numbers from 1 to high, in decimal or with 0x in hexadecimal.
 func upTo(high int) func(string) (int, error) {
 	return func(text string) (int, error) {
 		digits, base := strings.ToLower(text), 10
@@ -109,5 +109,5 @@ func (f *contextFlags) queryGCR(path string, k *knowledgefile.Knowledge) (uint8,
 	return gcr, k.CheckContext(path, gcr)
 }
 
-// progressStride is how many rows pass between looks at a progress bar, which takes longer than a row does.
+// progressStride is the number of rows between updates of a progress bar, because an update takes longer than a row.
 const progressStride = 256

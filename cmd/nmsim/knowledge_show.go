@@ -19,7 +19,7 @@ const (
 	shownComponents = 16
 )
 
-// tablePage is how many rows of a long table are held, and aligned, at a time.
+// tablePage is the number of rows of a long table that are kept in memory and aligned together.
 const tablePage = 10000
 
 type showOptions struct {
@@ -68,8 +68,7 @@ func (o *showOptions) showSettings(path string, k *knowledgefile.Knowledge) {
 	}
 }
 
-// table prints the first rows of one, or with --all every row. A long one comes
-// in pages, so that it is never held whole.
+// table prints the first rows of a table, or all of them with --all. A long table is printed in pages to save memory.
 func (o *showOptions) table(align string, heading []string, rows int, row func(int) []string) {
 	shown := rows
 	if !o.all {

@@ -35,13 +35,13 @@ func (a *app) learnCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "learn [flags] DATA.csv -o FILE.nmk",
 		Short: "Teach the neurons from a CSV file",
-		Long: `Teach the neurons from a CSV file: a row an example, with its label in the last column.
-Where the header, the labels or a number are in doubt, it stops and names the flag that
-settles it.
+		Long: `Teach the neurons from a CSV file. Each row is an example, with its label in the last
+column. If the header, the labels or a number could be read in two ways, the command
+stops and names the flag that settles it.
 
-If every value is a whole number from 0 to 255, they go in as they are. Otherwise
+If every value is a whole number from 0 to 255, the values are used unchanged. Otherwise
 each feature is scaled to that range, and the scaling is kept with the neurons.
-The rows are taught in order, and again until a pass changes no neuron.`,
+The rows are taught in order, repeatedly, until a pass changes no neuron.`,
 		Example: `  nmsim learn iris.csv -o iris.nmk
   nmsim learn iris.csv --maxif 40 --norm lsup --curve curve.png -o iris.nmk
   nmsim learn more.csv --load iris.nmk -o iris.nmk
@@ -74,19 +74,22 @@ func (o *learnOptions) run(path string) (err error) {
 	o.files.protect(path)
 	k := knowledgefile.New()
 	if o.load != "" {
-		if k, err = o.loadKnowledge(o.load); err != nil {
+		k, err = o.loadKnowledge(o.load)
+		if err != nil {
 			return err
 		}
 	}
 	var out *knowledgeOutput
 	if o.output != "" {
-		if out, err = o.createKnowledge(o.output, o.load); err != nil {
+		out, err = o.createKnowledge(o.output, o.load)
+		if err != nil {
 			return err
 		}
 	}
 	var curveFile *atomicfile.File
 	if o.curve != "" {
-		if curveFile, err = o.createPlot(o.curve); err != nil {
+		curveFile, err = o.createPlot(o.curve)
+		if err != nil {
 			return err
 		}
 	}
@@ -123,7 +126,7 @@ func (o *learnOptions) run(path string) (err error) {
 	return o.judgeClock(o.app, o.json, summary.Frequency, summary.Chips, config.Part)
 }
 
-// createPlot begins a picture's file, before the work.
+// createPlot creates a picture's file early, so that a bad path is refused before the work.
 func (a *app) createPlot(path string) (*atomicfile.File, error) {
 	if err := picture.CheckName(path); err != nil {
 		return nil, err

@@ -38,7 +38,7 @@ func (a *app) plotCommand() *cobra.Command {
 		Long: `Draw the decision space over two features, or the neurons' memories, as PNG or SVG.
 
 Every point of the space is the chip's own answer. With more than two features it
-is a plane through the space: the others stay at the neurons' mean, or at --at.`,
+is a plane through the space: the others are held at the neurons' mean, or at --at.`,
 		Example: `  nmsim plot iris.nmk --x "petal length" --y "petal width" --data iris.csv -o space.png
   nmsim plot iris.nmk --knn -o knn.svg
   nmsim plot digits.nmk --tiles -o tiles.png`,
@@ -48,8 +48,8 @@ is a plane through the space: the others stay at the neurons' mean, or at --at.`
 	flags := c.Flags()
 	flags.SortFlags = false
 	flags.StringVarP(&o.output, "output", "o", "", "the PNG or SVG `file` to write")
-	flags.StringVarP(&o.x, "x", "x", "", "the `feature` across, by name or number (default: the first)")
-	flags.StringVarP(&o.y, "y", "y", "", "the `feature` upwards (default: the next)")
+	flags.StringVarP(&o.x, "x", "x", "", "the `feature` on the horizontal axis, by name or number (default: the first)")
+	flags.StringVarP(&o.y, "y", "y", "", "the `feature` on the vertical axis (default: the next)")
 	flags.StringArrayVar(&o.at, "at", nil, "hold another feature at a value, as `FEATURE=VALUE`; may be repeated")
 	flags.BoolVar(&o.knn, "knn", false, "draw the KNN classifier's space, which has no unknown or uncertain zone")
 	flags.StringVar(&o.examples, "data", "", "mark the rows of a CSV `file`")
@@ -125,7 +125,8 @@ func (o *plotOptions) drawSpace(k *knowledgefile.Knowledge, context *knowledgefi
 		return none, err
 	}
 	if o.examples != "" {
-		if space.Examples, err = o.readExamples(k, context); err != nil {
+		space.Examples, err = o.readExamples(k, context)
+		if err != nil {
 			return none, err
 		}
 	}
@@ -159,10 +160,12 @@ func (o *plotOptions) choosePlane(s *figures.Space) (err error) {
 	if context.Length < 2 {
 		return errors.New("a decision space takes two features, and these neurons have one; try --tiles")
 	}
-	if s.X, err = findFeature(context, o.x); err != nil {
+	s.X, err = findFeature(context, o.x)
+	if err != nil {
 		return err
 	}
-	if s.Y, err = findFeature(context, o.y); err != nil {
+	s.Y, err = findFeature(context, o.y)
+	if err != nil {
 		return err
 	}
 	switch {
@@ -180,14 +183,14 @@ func (o *plotOptions) choosePlane(s *figures.Space) (err error) {
 		o.remark("the zones are those of all %d neurons, and the first %d are marked", neurons, figures.MostMarks)
 	}
 	for _, setting := range o.at {
-		if err := o.hold(s, setting); err != nil {
+		if err := o.holdFeature(s, setting); err != nil {
 			return fmt.Errorf("--at %s: %w", setting, err)
 		}
 	}
 	return nil
 }
 
-func (o *plotOptions) hold(s *figures.Space, setting string) error {
+func (o *plotOptions) holdFeature(s *figures.Space, setting string) error {
 	sign := strings.LastIndexByte(setting, '=')
 	value, err := strconv.ParseFloat(strings.TrimSpace(setting[sign+1:]), 64)
 	if sign < 1 || err != nil || math.IsNaN(value) {

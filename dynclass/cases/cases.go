@@ -39,7 +39,7 @@ func readText(r io.Reader) ([]byte, error) {
 	return data.Bytes(), err
 }
 
-// A Case is one problem for the classifier. What the file leaves out is nil.
+// A Case is one problem for the classifier. A field that the file leaves out is nil.
 type Case struct {
 	Name       string
 	Prototypes [][]float64
@@ -47,9 +47,9 @@ type Case struct {
 	Gamma, K   *float64
 }
 
-// Read reads a JSON array of cases, or a single one. It checks that the whole
-// file is JSON, and then gives the cases one at a time, each with what is wrong
-// with it. It ignores other fields, so a file of solved cases will do.
+// Read reads a JSON array of cases, or a single case. It checks that the whole file is JSON, and then
+// yields the cases one at a time, each with its own error. Unknown fields are ignored, so a file of
+// solved cases can be read too.
 func Read(r io.Reader) (iter.Seq2[Case, error], error) {
 	text, err := readText(r)
 	if err != nil {

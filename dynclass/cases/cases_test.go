@@ -11,7 +11,7 @@ import (
 
 const oneCase = `{"name": "é", "prototypes": [[0, 1], [2, 3]], "x0": [4, 5], "gamma": 0.5, "K": 1e3, "winner": 1}`
 
-// readCases gives the cases before the first error, and that error.
+// readCases returns the cases before the first error, and that error.
 func readCases(text string) (all []Case, err error) {
 	cases, err := Read(strings.NewReader(text))
 	if err != nil {

@@ -39,7 +39,7 @@ func parsePrototypes(array []byte) (prototypes [][]float64, err error) {
 	return prototypes, nil
 }
 
-// parseVector gives errors that read on from the vector's name.
+// parseVector parses an array of numbers. Its error is meant to follow the vector's name.
 func parseVector(array []byte) ([]float64, error) {
 	if array == nil {
 		return nil, nil
@@ -66,7 +66,7 @@ func parseVector(array []byte) ([]float64, error) {
 	return vector, nil
 }
 
-// parseSetting gives nil for a setting that is missing or null.
+// parseSetting returns nil for a setting that is missing or null.
 func parseSetting(key string, text []byte) (*float64, error) {
 	if text == nil || string(text) == "null" {
 		return nil, nil

@@ -9,10 +9,10 @@ import (
 // These functions split text that is known to be valid JSON. They copy nothing,
 // whereas a json.Decoder buffers each value, which may be most of the file.
 
-// inside gives what stands between a value's brackets.
+// inside returns the text between a value's brackets.
 func inside(value []byte) []byte { return bytes.TrimSpace(value[1 : len(value)-1]) }
 
-// items gives the items of an array, or the keys and values of an object in turn.
+// items returns the items of an array, or the keys and values of an object in turn.
 func items(value []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		text := inside(value)
@@ -41,7 +41,7 @@ func items(value []byte) iter.Seq[[]byte] {
 	}
 }
 
-// members gives the keys and values of an object.
+// members returns the keys and values of an object.
 func members(object []byte) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
 		var key string

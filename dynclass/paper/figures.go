@@ -96,7 +96,8 @@ func (l Lab) Fig3() ([]Crawl, error) {
 	return collect(l, len(crawls), func(i int) (c Crawl, err error) {
 		c = crawls[i]
 		c.Centres = centres
-		if c.Gradient, err = network.Gradient(start, c.Width); err != nil {
+		c.Gradient, err = network.Gradient(start, c.Width)
+		if err != nil {
 			return c, err
 		}
 		c.Result, err = network.Run(start, dynclass.Config{Width: c.Width, K: c.K, NoGainControl: !c.GainControl, Trajectory: true, Tolerance: 1e-8})
@@ -161,7 +162,7 @@ func (l Lab) Fig7() ([]Basins, error) {
 }
 
 // spread returns the one of 50 random sets of centres whose closest pair is farthest
-// apart. A close pair would make every width narrow, and the basins all but ideal.
+// apart. A close pair would make every width narrow, and the basins nearly ideal.
 func spread(rng *rand.Rand, m int) (best [][]float64) {
 	widest := -1.0
 	for range 50 {

@@ -29,7 +29,7 @@ type Lab struct {
 	// Trials is the number of random instances behind each figure, or 0 for each
 	// experiment's own.
 	Trials int
-	// Progress, if set, is told of each piece of work done, never by two goroutines
+	// Progress, if set, is called after each piece of work, never by two goroutines
 	// at once. An experiment may count up to a total more than once.
 	Progress func(done, total int)
 }
@@ -109,7 +109,7 @@ func exactAt(network *dynclass.Network, fraction float64) dynclass.Config {
 	return dynclass.Config{Width: network.Width(fraction), K: paperGain}
 }
 
-// percent is the share of the items for which is holds.
+// percent returns the percentage of the items that pass the test.
 func percent[T any](items []T, is func(T) bool) float64 {
 	count := 0
 	for _, item := range items {

@@ -63,7 +63,8 @@ func spheres(x, y float64) float64 {
 func mandelbrot(x, y float64) float64 {
 	c, z := complex(2.7*x-2.1, 2.7*y-1.35), 0i
 	for n := range 60 {
-		if z = z*z + c; real(z)*real(z)+imag(z)*imag(z) > 64 {
+		z = z*z + c
+		if real(z)*real(z)+imag(z)*imag(z) > 64 {
 			return 0.1 + 0.3*math.Log(float64(n)+2-math.Log2(math.Log(cmplx.Abs(z))))
 		}
 	}

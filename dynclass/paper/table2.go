@@ -115,7 +115,7 @@ func printedCells() (cells []Cell) {
 	return cells
 }
 
-// Table2 solves 1000 instances a cell, with exact products, on the paper's own clock.
+// Table2 solves 1000 instances for each cell, with exact products and no gain control.
 func (l Lab) Table2() ([]Cell, error) {
 	cells := printedCells()
 	scores, err := l.scores(len(cells), l.trials(1000), func(cell, trial int) (verdict, error) {
@@ -169,7 +169,7 @@ type Flaw struct {
 // SweepSetting is where [Lab.Sweep] measures: Table 2's largest size, at the safe width.
 var SweepSetting = Setting{N: 20, M: 50, Fraction: dynclass.SafeFraction}
 
-// Sweep gives the co-processor's default circuit one imperfection at a time, on the
+// Sweep tests the co-processor's default circuit with one imperfection at a time, on the
 // same 300 instances. Each instance has a circuit of its own.
 func (l Lab) Sweep() ([]Flaw, error) {
 	var flaws []Flaw

@@ -10,7 +10,7 @@ import (
 // wholeRange is the width of a feature's learned range, in components.
 const wholeRange = math.MaxUint8
 
-// excess gives how far a value lies beyond a feature's range, in components, rounded up.
+// excess returns how far a value lies beyond a feature's range, in components, rounded up.
 func excess(c *knowledgefile.Context, feature int, value float64) uint16 {
 	r := c.Range(feature)
 	span := r.Max - r.Min
@@ -42,14 +42,14 @@ func (s *Set) Excess(row int) int {
 	return 0
 }
 
-// checkLearnable refuses rows so far outside the learned range that clipping would teach the neurons something else.
+// checkLearnable refuses rows that lie so far outside the learned range that clipping would change their meaning.
 func (t *table) checkLearnable(s *Set) error {
 	if s.farLine == 0 {
 		return nil
 	}
 	r := s.Context.Range(s.farFeature)
 	return t.errorf("row %d, %s: the value lies far outside the range that was learned, %v to %v; learn all the rows afresh, without --load",
-		s.farLine, t.describe(s.columns[s.farFeature]), r.Min, r.Max)
+		s.farLine, t.describeColumn(s.columns[s.farFeature]), r.Min, r.Max)
 }
 
 // CorrectStatus adjusts the chip's status for a row that was clipped, because the chip cannot

@@ -13,11 +13,11 @@ import (
 	"github.com/nmsim/nmsim/registers/phrase"
 )
 
-// noColumn stands for the label's column in a table that has none.
+// noColumn is the column of labels in a table that has no labels.
 const noColumn = -1
 
-// named gives the columns with a name: as it is spelt if there are any, and else in any letter case.
-func (t *table) named(name string) (columns []int) {
+// columnsNamed returns the columns with exactly that name or, if there are none, with that name in any letter case.
+func (t *table) columnsNamed(name string) (columns []int) {
 	for _, key := range []func(string) string{norm.NFC.String, nameKey} {
 		want := key(name)
 		for column, heading := range t.header {
@@ -33,7 +33,7 @@ func (t *table) named(name string) (columns []int) {
 }
 
 func (t *table) findName(name string) (int, error) {
-	switch columns := t.named(name); len(columns) {
+	switch columns := t.columnsNamed(name); len(columns) {
 	case 0:
 		return 0, t.errorf("%w", phrase.UnknownName("column", name, t.header))
 	case 1:
@@ -43,18 +43,18 @@ func (t *table) findName(name string) (int, error) {
 	}
 }
 
-// find gives the column that the user means by a name or a number.
+// find returns the column that the user means by a name or a number.
 func (t *table) find(text string) (int, error) {
 	text = strings.TrimSpace(text)
 	number, err := strconv.Atoi(text)
 	switch {
-	case err == nil && t.named(text) == nil && (number < 1 || number > t.width):
+	case err == nil && t.columnsNamed(text) == nil && (number < 1 || number > t.width):
 		return 0, t.errorf("it has columns 1 to %d, and no column %d", t.width, number)
-	case err == nil && t.named(text) == nil:
+	case err == nil && t.columnsNamed(text) == nil:
 		return number - 1, nil
 	case t.header == nil:
 		return 0, t.errorf("it has no header, so give column %s by its number", quote(text))
-	case err == nil && number >= 1 && number <= t.width && !slices.Contains(t.named(text), number-1):
+	case err == nil && number >= 1 && number <= t.width && !slices.Contains(t.columnsNamed(text), number-1):
 		t.notef("%s is taken for a column's name, not its number", text)
 	}
 	return t.findName(text)
@@ -76,8 +76,8 @@ func without(columns []int, unwanted ...int) []int {
 	return slices.DeleteFunc(slices.Clone(columns), func(column int) bool { return slices.Contains(unwanted, column) })
 }
 
-// offered gives the columns that the user has not said to ignore.
-func (t *table) offered() ([]int, error) {
+// notIgnored returns the columns of data that the options do not ignore.
+func (t *table) notIgnored() ([]int, error) {
 	ignored, err := findEach(t.options.Ignore, t.find)
 	columns := without(t.columns, ignored...)
 	if err == nil && len(columns) == 0 {
@@ -90,18 +90,19 @@ func (t *table) matchesByName(context *knowledgefile.Context) bool {
 	return t.header != nil && context != nil && len(context.Features) > 0
 }
 
-// newSet picks the columns of the vectors for k's context with that NCR, and
-// how they become components: as before if it has neurons, and else to fit the data.
+// newSet chooses the feature columns for k's context with that NCR, and how their values become
+// components. A context that has neurons keeps its scaling, and a new one is scaled to fit the data.
 func (t *table) newSet(label int, k *knowledgefile.Knowledge, ncr uint8) (*Set, error) {
 	part, _ := k.Chain()
 	s := &Set{Context: knowledgefile.Context{NCR: ncr, Label: t.columnName(label)}}
-	taught := slices.Contains(k.NCRs(), ncr)
+	hasNeurons := slices.Contains(k.NCRs(), ncr)
 	var learned *knowledgefile.Context
-	if taught {
+	if hasNeurons {
 		learned = k.Context(ncr)
 	}
 	var err error
-	if s.columns, err = t.featureColumns(label, learned); err != nil {
+	s.columns, err = t.featureColumns(label, learned)
+	if err != nil {
 		return nil, err
 	}
 	if err := t.checkFeatures(s.columns, label, cmp.Or(t.options.Part, part)); err != nil {
@@ -110,11 +111,11 @@ func (t *table) newSet(label int, k *knowledgefile.Knowledge, ncr uint8) (*Set, 
 	s.Context.Length = len(s.columns)
 	s.Context.Features = t.names(s.columns)
 	switch length := k.VectorLength(ncr); {
-	case !taught:
+	case !hasNeurons:
 		s.rule, s.Context.Recipe = fit, t.recipe(s.columns, label)
 	case learned != nil && length == len(s.columns):
 		s.rule, s.Context = reuse, *learned
-	// Neurons do not show the zeros at the end of their vectors, so the table may be wider by those.
+	// Trailing zeros cannot be told from unused memory in a neuron, so the table may be wider.
 	case learned == nil && (len(t.options.Features) > 0 || length == len(s.columns) || length < len(s.columns) && t.mostlyZero(s.columns[len(s.columns)-1])):
 		s.rule, s.Context.Recipe = bytesOnly, t.recipe(s.columns, label)
 	default:
@@ -131,7 +132,7 @@ func (t *table) featureColumns(label int, learned *knowledgefile.Context) ([]int
 	case t.matchesByName(learned):
 		return findEach(learned.Features, t.findName)
 	}
-	columns, err := t.offered()
+	columns, err := t.notIgnored()
 	if err != nil {
 		return nil, err
 	}
@@ -142,9 +143,9 @@ func (t *table) featureColumns(label int, learned *knowledgefile.Context) ([]int
 	for _, column := range columns {
 		switch {
 		case suggestsIdentifiers(t.columnName(column)), t.header != nil && column == 0 && t.columnName(column) == "":
-			return nil, t.errorf("%s may only identify the rows; leave it out with --ignore, or name it in --features or --label", t.describe(column))
-		case t.countsRows(column):
-			t.notef("%s seems only to count the rows, yet it is a feature; leave it out with --ignore", t.describe(column))
+			return nil, t.errorf("%s may only identify the rows; leave it out with --ignore, or name it in --features or --label", t.describeColumn(column))
+		case t.holdsRowNumbers(column):
+			t.notef("%s seems only to count the rows, yet it is a feature; leave it out with --ignore", t.describeColumn(column))
 		}
 	}
 	return columns, nil
@@ -152,22 +153,22 @@ func (t *table) featureColumns(label int, learned *knowledgefile.Context) ([]int
 
 // mostlyZero reports whether at least half of a column's first rows are 0.
 func (t *table) mostlyZero(column int) bool {
-	zeros := count(t.sampled(column), func(cell string) bool {
+	zeros := count(t.sampleCells(column), func(cell string) bool {
 		value, ok := anyNumber(cell)
 		return ok && value == 0
 	})
 	return 2*zeros >= len(t.sample)
 }
 
-func (t *table) countsRows(column int) bool {
-	const fewestRows = 20
+func (t *table) holdsRowNumbers(column int) bool {
+	const minRows = 20
 	first, _ := shortWhole(t.sample[0].cell(column))
 	for i := range t.sample {
 		if value, ok := shortWhole(t.sample[i].cell(column)); !ok || value != first+float64(i) {
 			return false
 		}
 	}
-	return len(t.sample) >= fewestRows
+	return len(t.sample) >= minRows
 }
 
 func (t *table) checkFeatures(columns []int, label int, part registers.Part) error {
@@ -176,24 +177,25 @@ func (t *table) checkFeatures(columns []int, label int, part registers.Part) err
 	}
 	if len(columns) > part.Length {
 		return t.errorf("row %d, %s: there are %d features, and a %s neuron holds %d; choose some with --features",
-			t.sample[0].line, t.describe(columns[part.Length]), len(columns), part.Name, part.Length)
+			t.sample[0].line, t.describeColumn(columns[part.Length]), len(columns), part.Name, part.Length)
 	}
 	for i, column := range columns {
 		if column == label || slices.Contains(columns[:i], column) {
-			return t.errorf("%s is used twice", t.describe(column))
+			return t.errorf("%s is used twice", t.describeColumn(column))
 		}
 	}
 	return nil
 }
 
-// names gives the columns' names, or nil unless each has one of its own by which it can be found again.
+// names returns the columns' names. It returns nil if any name is empty or repeated, because that
+// column could not be found again by name.
 func (t *table) names(columns []int) []string {
 	var names []string
 	for _, column := range columns {
 		name := t.columnName(column)
 		if name == "" || slices.Contains(t.header[:column], name) || slices.Contains(t.header[column+1:], name) {
 			if t.header != nil {
-				t.notef("%s has no name of its own, so the features will be matched by position", t.describe(column))
+				t.notef("%s has no name of its own, so the features will be matched by position", t.describeColumn(column))
 			}
 			return nil
 		}

@@ -186,7 +186,7 @@ func TestALabelStaysText(t *testing.T) {
 		"=1+1": "'=1+1", "@a": "'@a", "'=a": "''=a", "-1": "-1", "'tis": "'tis", "1.10": "1.10",
 		"x;=2+2": "x;'=2+2", "x\t@a; \"+b\n-c": "x\t'@a; \"'+b\n'-c", "x;'=a": "x;''=a", "a-b": "a-b",
 	} {
-		if got := textCell(label); got != cell || cleanLabel(got) != label {
+		if got := TextCell(label); got != cell || cleanLabel(got) != label {
 			t.Errorf("%s is written %s and read %s", label, got, cleanLabel(got))
 		}
 	}

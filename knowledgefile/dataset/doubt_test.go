@@ -196,7 +196,7 @@ func TestExcessIsInComponents(t *testing.T) {
 }
 
 func TestACellHoldsNoTerminalControls(t *testing.T) {
-	if got := textCell("\x1b[2J\u009b\r=1"); got != `\x1b[2J\x9b\x0d=1` {
+	if got := TextCell("\x1b[2J\u009b\r=1"); got != `\x1b[2J\x9b\x0d=1` {
 		t.Errorf("got %q", got)
 	}
 }

@@ -2,39 +2,39 @@ package dataset
 
 import "slices"
 
-// fewestBelow is how many rows it takes to show that the one above them is unlike them.
-const fewestBelow = 10
+// minRowsBelow is the number of rows needed to show that the first row is unlike the rest.
+const minRowsBelow = 10
 
 // couldBeHeader reports whether a first row with numbers in it may yet be the columns' names.
 func (t *table) couldBeHeader() bool {
 	return len(t.sample) > 1 && (t.hasLoneWord() || t.hasNumberedColumns() || t.hasRisingNames())
 }
 
-// hasLoneWord looks in the first row for a word that no row below repeats: one
-// that is usual for the labels' column, or the last cell above a column of numbers.
+// hasLoneWord reports whether the first row has a word that no later row repeats, and that is either
+// a usual name for a column of labels or the last cell above a column of numbers.
 func (t *table) hasLoneWord() bool {
 	first := t.sample[0].cells
 	for column, cell := range first {
 		if !suggestsLabels(cell) {
 			continue
 		}
-		if below := t.sampled(column)[1:]; !slices.Contains(below, cell) && (namesLabels(cell) || len(below) >= fewestBelow) {
+		if below := t.sampleCells(column)[1:]; !slices.Contains(below, cell) && (namesLabels(cell) || len(below) >= minRowsBelow) {
 			return true
 		}
 	}
 	last := len(first) - 1
-	below := t.sampled(last)[1:]
-	return len(below) >= fewestBelow && !numeric(first[last]) && count(below, numeric) == len(below)
+	below := t.sampleCells(last)[1:]
+	return len(below) >= minRowsBelow && !numeric(first[last]) && count(below, numeric) == len(below)
 }
 
-// hasNumberedColumns looks for names in even steps, such as the 0,1,2,3 that pandas
-// writes. The labels' column, at either end, may have any name.
+// hasNumberedColumns reports whether the first row is numbers in even steps, such as the 0,1,2,3
+// that pandas writes. The column of labels, at either end, may have any name.
 func (t *table) hasNumberedColumns() bool {
 	width := len(t.sample[0].cells)
 	return t.isNumbered(0, width-1) || t.isNumbered(1, width) || t.isNumbered(1, width-1)
 }
 
-// isNumbered is hasNumberedColumns for the columns from one up to another.
+// isNumbered makes that test on the columns in the range [from, to).
 func (t *table) isNumbered(from, to int) bool {
 	names, below := t.sample[0].numbers(from, to), t.sample[1:]
 	if !evenlySpaced(names) {
@@ -54,24 +54,24 @@ func (t *table) isNumbered(from, to int) bool {
 	fromZero := names[0] == 0 && names[1] == 1
 	if len(names) == 2 {
 		// Any two numbers are evenly spaced, and 0,1 is usual in a table of bits.
-		return fromZero && slices.Contains(repeated, false) && (fractions || len(below) >= fewestBelow)
+		return fromZero && slices.Contains(repeated, false) && (fractions || len(below) >= minRowsBelow)
 	}
 	wholeAboveFractions := fractions && !slices.ContainsFunc(t.sample[0].cells[from:to], hasFraction)
-	return alike <= len(below)/2 && (fromZero || len(below) >= fewestBelow) || fromZero && wholeAboveFractions
+	return alike <= len(below)/2 && (fromZero || len(below) >= minRowsBelow) || fromZero && wholeAboveFractions
 }
 
-// hasRisingNames looks for names such as wavelengths: they rise, as not all rows
-// below do, and the last cell is like none below it.
+// hasRisingNames reports whether the first row looks like names such as wavelengths: its numbers
+// rise, those of some later row do not, and its last cell appears in no later row.
 func (t *table) hasRisingNames() bool {
-	const fewestNames = 3
+	const minNames = 3
 	first := &t.sample[0]
 	last := len(first.cells) - 1
-	below := t.sampled(last)[1:]
-	return last >= fewestNames && len(below) >= fewestBelow && !slices.Contains(below, first.cell(last)) &&
+	below := t.sampleCells(last)[1:]
+	return last >= minNames && len(below) >= minRowsBelow && !slices.Contains(below, first.cell(last)) &&
 		rising(first.numbers(0, last)) && slices.ContainsFunc(t.sample[1:], func(r row) bool { return !rising(r.numbers(0, last)) })
 }
 
-// numbers gives the values of the cells from one column up to another, or nil if any is no number.
+// numbers returns the values of the cells in the range [from, to), or nil if any is not a number.
 func (r *row) numbers(from, to int) (values []float64) {
 	for column := from; column < to; column++ {
 		value, ok := anyNumber(r.cell(column))

@@ -10,8 +10,8 @@ import (
 	"github.com/nmsim/nmsim/knowledgefile"
 )
 
-// checkLabels refuses a label that k does not have and that is more likely a slip than
-// a category: a missing value, a row of totals, or another label spelt differently.
+// checkLabels refuses a new label that is more likely a mistake than a category: a missing
+// value, a row of totals, or a different spelling of another label.
 func (t *table) checkLabels(l *labelColumn, k *knowledgefile.Knowledge) error {
 	if t.options.ExactLabels {
 		return nil
@@ -49,7 +49,7 @@ func (t *table) checkLabels(l *labelColumn, k *knowledgefile.Knowledge) error {
 	return nil
 }
 
-// These are in the form that lookalikeKey gives, in which the lone period of SAS and Stata is empty.
+// These are keys from lookalikeKey. The empty one matches the lone period that SAS and Stata write.
 var (
 	missingValues = []string{"", "na", "n/a", "n.a", "nan", "<na>", "null", "?", `\n`, "#n/a", "#value!", "#ref!", "#div/0!", "#name?", "#num!"}
 	totals        = []string{"total", "totals", "grand total", "sum", "mean", "average"}
@@ -59,8 +59,8 @@ func (l *labelColumn) onlyInLastRow(index int) bool {
 	return len(l.rows) > 1 && slices.Index(l.rows, uint16(index)) == len(l.rows)-1
 }
 
-// lookalikeKey is what labels share that differ only in letter case, spacing, a
-// final period, or the way that one number is written.
+// lookalikeKey returns the same key for labels that differ only in letter case, spacing, a
+// final period, or the way a number is written.
 func lookalikeKey(text string) string {
 	key := strings.TrimRight(nameKey(text), ".")
 	// Long serial numbers would collide as floats.

@@ -37,7 +37,8 @@ func (l *labelColumn) add(cell string, line int) error {
 	if !seen {
 		cell = strings.Clone(cell)
 		text := cleanLabel(cell)
-		switch index, seen = l.byText[text]; {
+		index, seen = l.byText[text]
+		switch {
 		case seen:
 		case text == "":
 			return errors.New("the cell is empty, and it should hold the label")
@@ -56,7 +57,7 @@ func (l *labelColumn) add(cell string, line int) error {
 }
 
 // cleanLabel undoes what programs do to a label as they save it: accents as
-// separate characters, whole numbers as 3.0, and the apostrophe of textCell.
+// separate characters, whole numbers as 3.0, and the apostrophe of TextCell.
 func cleanLabel(cell string) string {
 	text := withoutApostrophes(norm.NFC.String(strings.TrimSpace(cell)))
 	if m := shownMark(text); m != 0 {
@@ -67,7 +68,7 @@ func cleanLabel(cell string) string {
 	return text
 }
 
-// categories maps labels to a knowledge's categories. One with no name goes by its number.
+// categories maps labels to a knowledge's categories. The label of a category with no name is its number.
 type categories map[string]uint16
 
 func knownLabels(k *knowledgefile.Knowledge) categories {
@@ -140,7 +141,7 @@ func setName(k *knowledgefile.Knowledge, category uint16, name string) {
 	k.Names[category] = name
 }
 
-// nameCounterExamples makes a label, which may be empty, that of k's counter-examples.
+// nameCounterExamples records a label as the name of category 0. An empty label changes nothing.
 func (l *labelColumn) nameCounterExamples(k *knowledgefile.Knowledge, label string) error {
 	label = cleanLabel(label)
 	if label == "" {
@@ -159,7 +160,7 @@ func (l *labelColumn) nameCounterExamples(k *knowledgefile.Knowledge, label stri
 	return nil
 }
 
-// CompareLabels puts numbers first, by value, and then words.
+// CompareLabels orders labels for sorting: numbers come first, by value, and then words.
 func CompareLabels(a, b string) int {
 	x, aIsNumber := point.parse(a)
 	y, bIsNumber := point.parse(b)

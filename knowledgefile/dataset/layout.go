@@ -13,7 +13,7 @@ func (r *row) hasNumbers() bool { return slices.ContainsFunc(r.cells, numeric) }
 
 func (r *row) couldBeTitle() bool { return count(r.cells, filled) < 2 && !r.hasNumbers() }
 
-// usualWidth is that of most rows with numbers in them, or else of the widest row.
+// usualWidth returns the commonest width of the rows that hold numbers, or else the greatest width.
 func usualWidth(sample []row) int {
 	rows, usual, widest := map[int]int{}, 0, 0
 	for i := range sample {
@@ -33,8 +33,8 @@ func usualWidth(sample []row) int {
 	return usual
 }
 
-// findHeader leaves only data in the sample. Above the data may be a header,
-// which has no numbers, and above that any rows narrower than the table.
+// findHeader removes the titles and the header from the sample. A header has no numbers, and a
+// title is any row above it that is narrower than the table.
 func (t *table) findHeader() error {
 	if len(t.sample) == 0 {
 		return t.errorf("the file is empty")
@@ -67,9 +67,9 @@ func (t *table) findHeader() error {
 
 // checkTitles refuses to skip several rows that each hold several numbers.
 func (t *table) checkTitles(titles []row) error {
-	const fewestRows = 3
+	const minRows = 3
 	examples := slices.DeleteFunc(slices.Clone(titles), func(r row) bool { return count(r.cells, numeric) < 2 })
-	if len(examples) >= fewestRows {
+	if len(examples) >= minRows {
 		return t.errorf("rows %d to %d look like another table, with fewer columns; a file must hold one table", examples[0].line, examples[len(examples)-1].line)
 	}
 	return nil
@@ -90,7 +90,7 @@ func (t *table) takeHeader() {
 	t.width = len(t.header)
 }
 
-// findColumns leaves out those that are only a margin.
+// findColumns lists the columns that hold data, leaving out empty margins and row numbers.
 func (t *table) findColumns() error {
 	for i := range t.sample {
 		if err := t.checkShape(&t.sample[i]); err != nil {
@@ -116,10 +116,10 @@ func (t *table) findColumns() error {
 
 // identifiesRows reports whether a column has no fractions, and seldom repeats a value.
 func (t *table) identifiesRows(column int) bool {
-	return !slices.ContainsFunc(t.sampled(column), hasFraction) && t.different(column) > len(t.sample)/2
+	return !slices.ContainsFunc(t.sampleCells(column), hasFraction) && t.distinctCells(column) > len(t.sample)/2
 }
 
-// findDecimal looks for a number that shows the mark, so that one above it need not be ambiguous.
+// findDecimal looks ahead in the sample for a number that shows the decimal mark, so that earlier numbers are not ambiguous.
 func (t *table) findDecimal(columns []int) {
 	for i := 0; i < len(t.sample) && t.decimal == 0; i++ {
 		for _, column := range columns {

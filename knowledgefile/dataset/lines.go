@@ -14,7 +14,7 @@ import (
 
 const maxLine = 1 << 20
 
-// lines gives a file as encoding/csv needs it: in UTF-8, with each line ended by
+// lines reads a file as encoding/csv needs it: in UTF-8, with each line ended by
 // a line feed, and no spaces between a closing quote and its separator.
 type lines struct {
 	scanner *bufio.Scanner

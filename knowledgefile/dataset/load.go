@@ -68,13 +68,7 @@ func ReadExamples(name string, r io.Reader, k *knowledgefile.Knowledge, o Option
 	if err != nil {
 		return nil, err
 	}
-	if err := t.checkLearnable(s); err != nil {
-		return nil, err
-	}
-	if err := labels.nameCounterExamples(k, o.CounterExample); err != nil {
-		return nil, err
-	}
-	if err := t.checkLabels(labels, k); err != nil {
+	if err := cmp.Or(t.checkLearnable(s), labels.nameCounterExamples(k, o.CounterExample), t.checkLabels(labels, k)); err != nil {
 		return nil, err
 	}
 	s.Labels, err = labels.assign(k)

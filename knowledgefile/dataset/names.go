@@ -8,8 +8,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// nameKey is what two spellings of a name share. It drops invisible characters,
-// such as a byte-order mark in the middle of two files that were joined.
+// nameKey returns the same key for different spellings of a name. It drops invisible characters,
+// such as the byte-order mark in the middle of two files that were joined.
 func nameKey(name string) string {
 	visible := strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Cf, r) {
@@ -24,7 +24,7 @@ func words(name string) []string {
 	return strings.FieldsFunc(nameKey(name), func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
-// namesLabels reports whether a column's name can hardly mean anything but its labels.
+// namesLabels reports whether a column's name almost certainly means labels.
 func namesLabels(name string) bool {
 	return slices.Contains([]string{"label", "labels", "class", "category", "target"}, nameKey(name))
 }
@@ -45,7 +45,7 @@ func suggestsIdentifiers(name string) bool {
 		len(parts) > 0 && parts[len(parts)-1] == "id"
 }
 
-// seriesOf gives what names such as p0, p1 and p2 share, or nothing for a name that ends in no number.
+// seriesOf returns the stem of a name such as p0 or p1, or "" if the name does not end in a number.
 func seriesOf(name string) string {
 	if stem := strings.TrimRight(name, "0123456789"); stem != name {
 		return stem

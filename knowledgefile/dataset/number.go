@@ -20,7 +20,7 @@ func (m mark) other() mark { return point + comma - m }
 
 var errNoNumber = errors.New("is not a number")
 
-// parse reads a decimal number with that mark, and perhaps the other between its thousands.
+// parse reads a number with m as its decimal mark. The other mark may separate thousands.
 func (m mark) parse(text string) (float64, bool) {
 	if strings.IndexByte(text, byte(m.other())) >= 0 {
 		whole, _, _ := strings.Cut(text, string(m))
@@ -73,7 +73,7 @@ func hasFraction(cell string) bool {
 	return ok && value != math.Trunc(value)
 }
 
-// shownMark gives the mark of a number that can be read only one way, or else 0.
+// shownMark returns the mark of a number that can be read only one way, or else 0.
 func shownMark(cell string) mark {
 	_, asPoint := point.parse(cell)
 	switch _, asComma := comma.parse(cell); {
@@ -119,7 +119,7 @@ func (t *table) number(cell string) (float64, error) {
 	return 0, fmt.Errorf("%s could be %v or %v; say which with --decimal point or --decimal comma", quote(cell), value, asComma)
 }
 
-// shortWhole is the quick way for what most cells of a large file hold.
+// shortWhole is the fast path for whole numbers of up to 9 digits, which fill most large files.
 func shortWhole(cell string) (float64, bool) {
 	value := 0
 	for _, c := range []byte(cell) {

@@ -19,7 +19,7 @@ const (
 	bytesOnly             // as they are: the neurons' scaling, if any, is not known
 )
 
-// blockRows keeps a growing set from being copied as it grows.
+// Vectors are stored in blocks of blockRows, so that a growing set is never copied.
 const blockRows = 1024
 
 func isByte(value float64) bool {
@@ -75,7 +75,7 @@ func (t *table) readVector(r *row, s *Set, values []float64) error {
 	for i, column := range s.columns {
 		value, err := t.number(r.cell(column))
 		if err != nil {
-			return t.cellError(r, column, t.advise(err, r, column))
+			return t.cellError(r, column, t.addHint(err, r, column))
 		}
 		if !isByte(value) {
 			allBytes = false
@@ -89,11 +89,11 @@ func (t *table) readVector(r *row, s *Set, values []float64) error {
 	return nil
 }
 
-// advise adds the likely reason for a word among numbers.
-func (t *table) advise(err error, r *row, column int) error {
+// addHint extends the error for a word among numbers with its likely cause.
+func (t *table) addHint(err error, r *row, column int) error {
 	switch {
 	case !errors.Is(err, errNoNumber):
-	case count(t.sampled(column), numeric) == 0:
+	case count(t.sampleCells(column), numeric) == 0:
 		return fmt.Errorf("%w; if the column holds the labels, name it with --label, or else leave it out with --ignore", err)
 	case r.line == t.sample[0].line && t.header == nil:
 		return fmt.Errorf("%w; if the row holds the columns' names, say so with --header", err)
@@ -157,12 +157,12 @@ func (t *table) scaleToFit(s *Set) {
 	}
 	ranges := slices.Repeat([]knowledgefile.Range{emptyRange}, len(s.columns))
 	inner := slices.Clone(ranges) // without the two extreme values
-	s.eachRaw(func(_ int, values []float64) {
+	s.eachUnscaled(func(_ int, values []float64) {
 		for i, value := range values {
 			ranges[i] = widened(ranges[i], value)
 		}
 	})
-	s.eachRaw(func(row int, values []float64) {
+	s.eachUnscaled(func(row int, values []float64) {
 		vector := s.Vector(row)
 		for i, value := range values {
 			vector[i], _ = ranges[i].Component(value)
@@ -173,16 +173,16 @@ func (t *table) scaleToFit(s *Set) {
 	})
 	s.Context.Scaling, s.values = ranges, nil
 	for i, r := range ranges {
-		const fewestSteps = 4
-		if spread := inner[i].Max - inner[i].Min; spread > 0 && spread/fewestSteps < (r.Max-r.Min)/wholeRange {
+		const minSteps = 4
+		if spread := inner[i].Max - inner[i].Min; spread > 0 && spread/minSteps < (r.Max-r.Min)/wholeRange {
 			t.notef("%s runs from %v to %v, but all its other values lie from %v to %v, which scaling leaves almost alike; is an extreme one a mistake?",
-				t.describe(s.columns[i]), r.Min, r.Max, inner[i].Min, inner[i].Max)
+				t.describeColumn(s.columns[i]), r.Min, r.Max, inner[i].Min, inner[i].Max)
 		}
 	}
 }
 
-// eachRaw visits the rows' values as they were read.
-func (s *Set) eachRaw(visit func(row int, values []float64)) {
+// eachUnscaled visits the rows' values as they were read.
+func (s *Set) eachUnscaled(visit func(row int, values []float64)) {
 	row := s.rows
 	for _, block := range slices.Backward(s.values) {
 		for end := len(block); end > 0; end -= len(s.columns) {

@@ -8,7 +8,7 @@ import (
 	"github.com/nmsim/nmsim/registers/phrase"
 )
 
-// plainLayout is that of a table with its features in order, and then its labels.
+// plainLayout returns the layout of a table that has its features in order and then its labels.
 func plainLayout(length int) *knowledgefile.Columns {
 	layout := &knowledgefile.Columns{Count: length + 1, Label: length + 1}
 	for i := range length {
@@ -17,7 +17,7 @@ func plainLayout(length int) *knowledgefile.Columns {
 	return layout
 }
 
-// layoutOf gives the layout of the table that a context was learned from.
+// layoutOf returns the layout of the table that a context was learned from.
 func layoutOf(learned *knowledgefile.Context) *knowledgefile.Columns {
 	if learned.Recipe.Columns == nil {
 		return plainLayout(learned.Length)
@@ -25,7 +25,7 @@ func layoutOf(learned *knowledgefile.Context) *knowledgefile.Columns {
 	return learned.Recipe.Columns
 }
 
-// recipe records where the features and the labels stand. The plain layout needs no record.
+// recipe records the positions of the features and the labels. It is empty for the plain layout.
 func (t *table) recipe(features []int, label int) knowledgefile.Recipe {
 	if label == noColumn {
 		return knowledgefile.Recipe{}
@@ -46,7 +46,7 @@ func (t *table) recipe(features []int, label int) knowledgefile.Recipe {
 // and the user has left out none of the columns that were used then.
 func (t *table) hasLayoutOf(learned *knowledgefile.Context) bool {
 	layout := layoutOf(learned)
-	offered, err := t.offered()
+	offered, err := t.notIgnored()
 	if err != nil || len(t.columns) != layout.Count {
 		return false
 	}
@@ -54,8 +54,8 @@ func (t *table) hasLayoutOf(learned *knowledgefile.Context) bool {
 	return !left(layout.Label) && !slices.ContainsFunc(layout.Features, left)
 }
 
-// featuresByPlace finds a context's features where its recipe says that they stand.
-// The others are the columns on offer, without the labels.
+// featuresByPlace finds a context's features at the positions in its recipe. others lists the
+// columns that are neither ignored nor the labels.
 func (t *table) featuresByPlace(label int, others []int, learned *knowledgefile.Context) ([]int, error) {
 	layout := layoutOf(learned)
 	var columns []int

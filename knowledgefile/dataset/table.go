@@ -21,8 +21,8 @@ type table struct {
 	decimal      mark
 	width        int
 	header       []string // nil if there is none
-	columns      []int    // those that hold data, from 0
-	margins      []int    // those with no name and, so far, nothing in them
+	columns      []int    // the columns that hold data, from 0
+	margins      []int    // the columns with no name that have been empty so far
 	rowNames     bool     // the first column was left out, as the numbers or names of the rows
 	labelGuessed bool     // neither the options nor the knowledge said which column has the labels
 
@@ -34,8 +34,8 @@ type table struct {
 type row struct {
 	line    int
 	cells   []string
-	written int   // cells, with the empty ones
-	err     error // it is not CSV, which a title need not be
+	written int   // the number of cells, including the empty ones at the end
+	err     error // the row is not valid CSV, which is allowed in a title
 }
 
 func (r *row) cell(column int) string {
@@ -46,10 +46,10 @@ func (r *row) cell(column int) string {
 }
 
 const (
-	sampleRows  = 200
-	sampleCells = 1 << 20 // ends the sample of a very wide table early
-	sniffRows   = 30
-	sniffedText = 1 << 16
+	sampleRows     = 200
+	maxSampleCells = 1 << 20 // ends the sample of a very wide table early
+	sniffRows      = 30
+	sniffedText    = 1 << 16
 )
 
 // openTable reads the start of a file and finds its layout. The name is for messages.
@@ -62,7 +62,8 @@ func openTable(name string, r io.Reader, o Options) (*table, error) {
 	}
 	t.separator = findSeparator(start)
 	t.reader = newReader(text, t.separator)
-	if t.sample, err = readSample(t.reader, sampleRows); err != nil {
+	t.sample, err = readSample(t.reader, sampleRows)
+	if err != nil {
 		return nil, t.errorf("%w", err)
 	}
 	if err := t.findHeader(); err != nil {
@@ -79,7 +80,7 @@ func newReader(text io.Reader, separator rune) *csv.Reader {
 	return reader
 }
 
-// readRow gives the next row that is not empty. Its cells last until the next call.
+// readRow returns the next row that is not empty. Its cells last until the next call.
 func readRow(reader *csv.Reader) (row, error) {
 	for {
 		cells, err := reader.Read()
@@ -104,7 +105,7 @@ func readRow(reader *csv.Reader) (row, error) {
 }
 
 func readSample(reader *csv.Reader, most int) (sample []row, err error) {
-	for cells := 0; len(sample) < most && cells < sampleCells; {
+	for cells := 0; len(sample) < most && cells < maxSampleCells; {
 		r, err := readRow(reader)
 		if errors.Is(err, io.EOF) {
 			break
@@ -118,8 +119,8 @@ func readSample(reader *csv.Reader, most int) (sample []row, err error) {
 	return sample, nil
 }
 
-// findSeparator picks the one that parts the most numbers. A comma may be a
-// decimal mark and a space may be stray, so the others win a tie.
+// findSeparator picks the separator that yields the most numbers. A comma may be a decimal mark,
+// and a space may be accidental, so the other separators win a tie.
 func findSeparator(start []byte) rune {
 	best, most := ',', 0
 	for _, separator := range "\t;|, " {
@@ -154,7 +155,10 @@ func (t *table) eachRow(visit func(*row) error) error {
 		var err error
 		if i < len(t.sample) {
 			r = t.sample[i]
-		} else if r, err = readRow(t.reader); errors.Is(err, io.EOF) {
+		} else {
+			r, err = readRow(t.reader)
+		}
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return t.errorf("%w", err)
@@ -198,10 +202,10 @@ func (t *table) notef(format string, args ...any) {
 }
 
 func (t *table) cellError(r *row, column int, err error) error {
-	return t.errorf("row %d, %s: %w", r.line, t.describe(column), err)
+	return t.errorf("row %d, %s: %w", r.line, t.describeColumn(column), err)
 }
 
-// columnName gives a column's name, or nothing if it has none.
+// columnName returns a column's name, or "" if it has none.
 func (t *table) columnName(column int) string {
 	if column >= 0 && column < len(t.header) {
 		return t.header[column]
@@ -209,15 +213,15 @@ func (t *table) columnName(column int) string {
 	return ""
 }
 
-func (t *table) describe(column int) string {
+func (t *table) describeColumn(column int) string {
 	if name := t.columnName(column); name != "" {
 		return fmt.Sprintf("column %d (%s)", column+1, quote(name))
 	}
 	return fmt.Sprintf("column %d", column+1)
 }
 
-// sampled gives a column's cells in the first rows of data.
-func (t *table) sampled(column int) []string {
+// sampleCells returns a column's cells in the first rows of data.
+func (t *table) sampleCells(column int) []string {
 	cells := make([]string, len(t.sample))
 	for i := range t.sample {
 		cells[i] = t.sample[i].cell(column)
@@ -225,7 +229,7 @@ func (t *table) sampled(column int) []string {
 	return cells
 }
 
-// different counts a column's different cells in the first rows of data.
-func (t *table) different(column int) int {
-	return len(slices.Compact(slices.Sorted(slices.Values(t.sampled(column)))))
+// distinctCells counts the distinct cells of a column in the first rows of data.
+func (t *table) distinctCells(column int) int {
+	return len(slices.Compact(slices.Sorted(slices.Values(t.sampleCells(column)))))
 }

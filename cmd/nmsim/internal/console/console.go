@@ -60,15 +60,15 @@ func (p *Printer) JSON(value any) error {
 	return err
 }
 
-// SafeJSON escapes the characters that JSON allows raw, though they steer a terminal.
+// SafeJSON escapes the control characters that JSON allows unescaped, because a terminal may obey them.
 func SafeJSON(text []byte) []byte {
-	at := bytes.IndexFunc(text, func(r rune) bool { return r >= 0x7F && steers(r) })
+	at := bytes.IndexFunc(text, func(r rune) bool { return r >= 0x7F && controlsTerminal(r) })
 	if at < 0 {
 		return text
 	}
 	safe := bytes.Clone(text[:at])
 	for _, r := range string(text[at:]) {
-		if r >= 0x7F && steers(r) {
+		if r >= 0x7F && controlsTerminal(r) {
 			safe = fmt.Appendf(safe, `\u%04x`, r)
 		} else {
 			safe = utf8.AppendRune(safe, r)
@@ -77,9 +77,11 @@ func SafeJSON(text []byte) []byte {
 	return safe
 }
 
-func steers(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+func controlsTerminal(r rune) bool {
+	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+}
 
-// A Style is a look on a terminal.
+// A Style is a colour or weight of text on a terminal.
 type Style string
 
 // The styles.
@@ -92,7 +94,7 @@ const (
 	Cyan   Style = "1;36"
 )
 
-// Paint gives text in a style, if this printer has colour.
+// Paint returns text in a style, if this printer has colour.
 func (p *Printer) Paint(style Style, text string) string {
 	if !p.colour || text == "" {
 		return text
@@ -100,20 +102,20 @@ func (p *Printer) Paint(style Style, text string) string {
 	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
 }
 
-// Safe keeps a user's text from steering the terminal.
+// Safe replaces the control characters in a user's text, so that it cannot send commands to the terminal.
 func Safe(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\t':
 			return ' '
-		case steers(r):
+		case controlsTerminal(r):
 			return utf8.RuneError
 		}
 		return r
 	}, text)
 }
 
-// SafeLines is Safe for text of several lines. The later ones are indented, so that none can pass for a line of a report.
+// SafeLines is like Safe for text of several lines. It indents the later lines, so that none looks like a line of a report.
 func SafeLines(text string) string {
 	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
 	for i, line := range lines {
@@ -122,7 +124,7 @@ func SafeLines(text string) string {
 	return strings.Join(lines, "\n       ")
 }
 
-// Paragraph prints text wrapped to 100 columns, after a lead that later lines are indented to.
+// Paragraph prints lead and then text, wrapped to 100 columns. Later lines are indented by the width of lead.
 func (p *Printer) Paragraph(lead, text string) {
 	const columns = 100
 	line, indent := lead, width(lead)

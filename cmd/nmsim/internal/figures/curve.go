@@ -18,10 +18,9 @@ import (
 	"github.com/nmsim/nmsim/knowledgefile"
 )
 
-// A Curve is the neurons that hold the first examples, against the number of those
-// examples. A neuron of a later pass counts at its own example. On an axis that ran
-// through every pass, any curve would level off, since the last pass commits nothing.
-// The zero value is ready for steps.
+// A Curve plots, against N, the number of neurons that hold one of the first N examples. A neuron
+// that a later pass commits is counted at its own example. If the axis ran through every pass, every
+// curve would level off, because the last pass commits nothing. The zero value is ready to use.
 type Curve struct {
 	all        series
 	byCategory map[uint16]*series

@@ -4,8 +4,6 @@ package figures
 
 import (
 	"image/color"
-	"maps"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -17,21 +15,20 @@ import (
 	"github.com/nmsim/nmsim/knowledgefile"
 )
 
-// colours gives each of k's categories the same colour in every figure.
+// colours maps each category to a colour, which is the same in every figure.
 type colours map[uint16]color.RGBA
 
 func coloursOf(k *knowledgefile.Knowledge) colours {
 	c := colours{}
-	for i := range k.Records {
-		c[k.Records[i].Category()] = picture.Grey
-	}
-	for i, category := range slices.Sorted(maps.Keys(c)) {
-		c[category] = picture.Category(i)
+	for _, count := range k.Categories() {
+		if count.Neurons > 0 {
+			c[count.Category] = picture.Category(len(c))
+		}
 	}
 	return c
 }
 
-// of gives black for what has no neuron, such as a counter-example.
+// of returns a category's colour, or black if it has no neuron, as for counter-examples.
 func (c colours) of(category uint16) color.RGBA {
 	if colour, ok := c[category]; ok {
 		return colour
@@ -39,7 +36,7 @@ func (c colours) of(category uint16) color.RGBA {
 	return picture.Black
 }
 
-// caption makes a user's text one short line that XML allows.
+// caption shortens a user's text to one line of characters that XML allows.
 func caption(text string, longest int) string {
 	runes := []rune(strings.Map(func(r rune) rune {
 		if !unicode.IsGraphic(r) {

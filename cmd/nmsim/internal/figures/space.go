@@ -1,6 +1,7 @@
 package figures
 
 import (
+	"cmp"
 	"fmt"
 	"image/color"
 	"slices"
@@ -32,16 +33,13 @@ type Space struct {
 	zones []zone
 }
 
-// A zone is the categories of a point's best answer and, if it is uncertain, of the best other one.
+// A zone holds the category of a point's best answer and, if the point is uncertain, the next different category.
 type zone struct{ best, rival uint16 }
 
-// Survey asks the neurons behind d about every point of the plane. They must be
-// those of the knowledge. It tells progress the share that is done.
+// Survey classifies every point of the plane on a chain that holds the knowledge. It calls progress
+// with the share that is done.
 func (s *Space) Survey(d *firmware.Driver, progress func(share float64)) error {
-	if err := d.SetGCR(s.Context.NCR); err != nil {
-		return err
-	}
-	if err := d.SetKNN(s.KNN); err != nil {
+	if err := cmp.Or(d.SetGCR(s.Context.NCR), d.SetKNN(s.KNN)); err != nil {
 		return err
 	}
 	s.side = s.extent()
@@ -50,17 +48,19 @@ func (s *Space) Survey(d *firmware.Driver, progress func(share float64)) error {
 	for y := range s.side {
 		for x := range s.side {
 			vector[s.X], vector[s.Y] = byte(x), byte(y)
-			var err error
-			if s.zones[y*s.side+x], err = s.ask(d, vector); err != nil {
+			z, err := s.ask(d, vector)
+			if err != nil {
 				return err
 			}
+			s.zones[y*s.side+x] = z
 		}
 		progress(float64(y+1) / float64(s.side))
 	}
 	return nil
 }
 
-// extent is all 256 components, unless the neurons and examples keep to a small corner of them.
+// extent returns the number of component values along each axis: 256, or fewer if the neurons and
+// examples all lie in a small corner.
 func (s *Space) extent() int {
 	var highest byte
 	for _, r := range s.Knowledge.InContext(s.Context.NCR) {
@@ -172,7 +172,7 @@ func (s *Space) paint(c draw.Canvas, palette colours) {
 	outline(&c, picture.Black, 0.5, corners(c.Rectangle))
 }
 
-// field gives the corners of a neuron's influence field where the plane cuts it, or nil if it does not.
+// field returns the corners of a neuron's influence field where the plane cuts it, or nil if it does not.
 func (s *Space) field(r *registers.Record, at func(x, y float64) vg.Point) []vg.Point {
 	var sum, largest int
 	for i, component := range s.Through {
@@ -190,7 +190,8 @@ func (s *Space) field(r *registers.Record, at func(x, y float64) vg.Point) []vg.
 		}
 		return corners(vg.Rectangle{Min: at(x-reach, y-reach), Max: at(x+reach, y+reach)})
 	}
-	if reach -= float64(sum); reach < 0 {
+	reach -= float64(sum)
+	if reach < 0 {
 		return nil
 	}
 	return []vg.Point{at(x-reach, y), at(x, y+reach), at(x+reach, y), at(x, y-reach)}
@@ -220,7 +221,8 @@ func (s *Space) key(p *plot.Plot, palette colours) *key {
 		if !is {
 			continue
 		}
-		if listed++; listed <= keyEntries {
+		listed++
+		if listed <= keyEntries {
 			legend.add(s.Knowledge.Name(uint16(category)), swatch(picture.Tint(palette.of(uint16(category)))))
 		}
 	}
