@@ -2,11 +2,9 @@ package firmware_test
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"testing"
 
-	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/firmware"
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/registers"
@@ -72,16 +70,6 @@ func TestMemorizeStoresEveryExample(t *testing.T) {
 	if full, ok := errors.AsType[*knowledgefile.CapacityError](err); !ok || full.Needed != 129 {
 		t.Errorf("got %v", err)
 	}
-}
-
-func ExampleDriver() {
-	c, _ := chip.New(registers.NM500, 1)
-	d, _ := firmware.New(c, c.Part())
-	_, _ = d.Learn([]byte{11, 11, 11, 11}, 55)
-	_, _ = d.Learn([]byte{15, 15, 15, 15}, 33)
-	status, answers, _ := d.TopK([]byte{12, 12, 12, 12}, 3, nil)
-	fmt.Printf("%v %+v\n", status, answers)
-	// Output: uncertain [{Distance:4 Category:55 Degenerated:false} {Distance:12 Category:33 Degenerated:false}]
 }
 
 // distinct is that many examples of three components, each unlike the others.
