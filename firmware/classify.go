@@ -5,7 +5,6 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 
 	"github.com/nmsim/nmsim/knowledgefile/dataset"
@@ -72,9 +71,10 @@ func (d *Driver) Classify(rows *dataset.Set, o ClassifyOptions) (*Tally, error) 
 	}
 	o.K = o.Answers()
 	var responses *csv.Writer
+	cells := responseHeader(rows, o.K)
 	if o.Responses != nil {
 		responses = csv.NewWriter(o.Responses)
-		_ = responses.Write(responseHeader(rows, o.K)) // The writer keeps its first error.
+		_ = responses.Write(cells) // The writer keeps its first error.
 	}
 	tally := newTally(rows, o.Recall)
 	v := &Verdict{Recalled: make([]byte, rows.Context.Length)}
@@ -88,7 +88,8 @@ func (d *Driver) Classify(rows *dataset.Set, o ClassifyOptions) (*Tally, error) 
 			o.Watch(v)
 		}
 		if responses != nil {
-			_ = responses.Write(responseRow(rows, o.K, v))
+			fillResponse(cells, v, rows.Label(row), o.K)
+			_ = responses.Write(cells)
 		}
 	}
 	tally.finish(rows)
@@ -154,13 +155,16 @@ func responseHeader(rows *dataset.Set, answers int) (cells []string) {
 	return cells
 }
 
-func responseRow(rows *dataset.Set, answers int, v *Verdict) []string {
-	cells := slices.Repeat([]string{"0"}, answers+1)[:answers]
-	for i, answer := range v.Answers {
-		cells[i] = strconv.Itoa(int(answer.Category))
+// fillResponse overwrites a row of the responses. It has a cell for a label only if the header has.
+func fillResponse(cells []string, v *Verdict, label dataset.Label, answers int) {
+	for i := range cells {
+		switch {
+		case i < len(v.Answers):
+			cells[i] = strconv.Itoa(int(v.Answers[i].Category))
+		case i < answers:
+			cells[i] = "0"
+		default:
+			cells[i] = dataset.TextCell(label.Text)
+		}
 	}
-	if rows.Labels != nil {
-		cells = append(cells, dataset.TextCell(rows.Label(v.Row).Text))
-	}
-	return cells
 }

@@ -100,13 +100,13 @@ func parseCase(object []byte) (c Case, err error) {
 	if object[0] != '{' {
 		return c, errors.New("it is no object; the file must hold a case or an array of cases")
 	}
-	fields, miscased := map[string][]byte{}, map[string]string{}
+	fields, wrongCase := map[string][]byte{}, map[string]string{}
 	for key, value := range members(object) {
 		i := slices.IndexFunc(caseKeys, func(known string) bool { return strings.EqualFold(known, key) })
 		switch {
 		case i < 0:
 		case caseKeys[i] != key:
-			miscased[caseKeys[i]] = key
+			wrongCase[caseKeys[i]] = key
 		case fields[key] != nil:
 			return c, fmt.Errorf("it has %q twice", key)
 		default:
@@ -114,8 +114,8 @@ func parseCase(object []byte) (c Case, err error) {
 		}
 	}
 	for _, key := range caseKeys {
-		if fields[key] == nil && miscased[key] != "" {
-			return c, fmt.Errorf("it has %q and no %q; keys keep their case", miscased[key], key)
+		if fields[key] == nil && wrongCase[key] != "" {
+			return c, fmt.Errorf("it has %q and no %q; keys keep their case", wrongCase[key], key)
 		}
 	}
 	if name := fields["name"]; name != nil && json.Unmarshal(name, &c.Name) != nil {

@@ -15,7 +15,7 @@ type Survival struct {
 
 // Conjecture tests section 2.6: that 0.8 of the width bound keeps all m maxima, for
 // m from 3 to 100. The paper draws 1000 sets and does not say of what dimension;
-// here there are 200 of each of five, tried at two narrower widths too.
+// here there are 200 sets in each of five dimensions, tried at two narrower widths too.
 func (l Lab) Conjecture() ([]Survival, error) {
 	var survivals []Survival
 	for _, n := range []int{2, 5, 10, 20, 50} {
@@ -42,7 +42,7 @@ func keepsEveryMaximum(prototypes [][]float64, fraction float64) (bool, error) {
 		return false, err
 	}
 	cfg := exactAt(network, fraction)
-	cfg.Tolerance = 1e-3 // only which maximum it is matters
+	cfg.Tolerance = 1e-3 // enough to tell the maxima apart
 	var peaks [][]float64
 	for _, p := range prototypes {
 		r, err := network.Run(p, cfg)

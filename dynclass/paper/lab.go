@@ -86,7 +86,7 @@ func uniform(rng *rand.Rand, m, n int) [][]float64 {
 	return points
 }
 
-// nearest is the ideal classifier (Eq. 1). Of equals it gives the first.
+// nearest is the ideal classifier (Eq. 1). The first prototype wins a tie.
 func nearest(prototypes [][]float64, x []float64) (best int) {
 	least := math.Inf(1)
 	for i, p := range prototypes {

@@ -72,7 +72,7 @@ func (l Lab) instance(s Setting, i int, cfg dynclass.Config) (verdict, error) {
 	return judge(network, prototypes, query, cfg)
 }
 
-// scores runs trials for each of some groups, and sums up each group.
+// scores runs trials for each of some groups, and scores each group.
 func (l Lab) scores(groups, trials int, run func(group, trial int) (verdict, error)) ([]Score, error) {
 	verdicts, err := collect(l, groups*trials, func(i int) (verdict, error) { return run(i/trials, i%trials) })
 	var scores []Score

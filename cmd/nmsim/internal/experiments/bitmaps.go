@@ -18,11 +18,7 @@ func PNG(img image.Image, level png.CompressionLevel) func(io.Writer) error {
 	return func(w io.Writer) error { return (&png.Encoder{CompressionLevel: level}).Encode(w, img) }
 }
 
-func glyphs(lab paper.Lab) (Report, error) {
-	reading, err := lab.Glyphs()
-	if err != nil {
-		return Report{}, err
-	}
+func glyphs(reading paper.Reading) Report {
 	t := Table{
 		Type: "glyphs",
 		Columns: []Column{
@@ -53,7 +49,7 @@ func glyphs(lab paper.Lab) (Report, error) {
 			}
 		}
 	}
-	return Report{[]Table{t}, PNG(sheet, png.BestCompression)}, nil
+	return Report{[]Table{t}, PNG(sheet, png.BestCompression)}
 }
 
 // GradeColumns head the values that [GradeValues] gives.

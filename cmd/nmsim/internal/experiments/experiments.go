@@ -19,16 +19,27 @@ type Experiment struct {
 // All lists the experiments in the paper's order, and then our own.
 func All() []Experiment {
 	return []Experiment{
-		{"fig1", "the locus of the maxima as the width grows", fig1},
+		{"fig1", "the locus of the maxima as the width grows", laidOut(paper.Lab.Fig1, fig1)},
 		{"fig2", "two RBFs on a line, and where their maxima merge", fig2},
 		{"conjecture", "whether 0.8 g_sup keeps every prototype (section 2.6)", conjecture},
-		{"fig3", "the slow example, and its settling times", fig3},
+		{"fig3", "the slow example, and its settling times", laidOut(paper.Lab.Fig3, fig3)},
 		{"table1", "the multiplier: as printed, in closed form, trained afresh, and in the loop", table1},
-		{"table2", "accuracy, distortion and settling time on random instances", table2},
-		{"fig7", "the basins of attraction, with the ideal borders", fig7},
-		{"glyphs", "63 glyphs with 20% of their bits flipped", glyphs},
+		{"table2", "accuracy, distortion and settling time on random instances", laidOut(paper.Lab.Table2, table2)},
+		{"fig7", "the basins of attraction, with the ideal borders", laidOut(paper.Lab.Fig7, fig7)},
+		{"glyphs", "63 glyphs with 20% of their bits flipped", laidOut(paper.Lab.Glyphs, glyphs)},
 		{"images", "four 64-level images under 40% salt-and-pepper noise", images},
-		{"sweep", "accuracy against analog mismatch, noise and output resolution", sweep},
+		{"sweep", "accuracy against analog mismatch, noise and output resolution", laidOut(paper.Lab.Sweep, sweep)},
+	}
+}
+
+// laidOut joins an experiment to the function that lays out its result.
+func laidOut[T any](run func(paper.Lab) (T, error), layOut func(T) Report) func(paper.Lab) (Report, error) {
+	return func(lab paper.Lab) (Report, error) {
+		result, err := run(lab)
+		if err != nil {
+			return Report{}, err
+		}
+		return layOut(result), nil
 	}
 }
 

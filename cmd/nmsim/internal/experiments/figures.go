@@ -25,15 +25,11 @@ func mergeTable(name string, locus paper.Locus) []Table {
 	return []Table{t}
 }
 
-func fig1(lab paper.Lab) (Report, error) {
-	locus, err := lab.Fig1()
-	if err != nil {
-		return Report{}, err
-	}
+func fig1(locus paper.Locus) Report {
 	c := unitSquare("The maxima of E, as g grows from 0")
 	c.Legend.Top, c.Legend.Left, c.Legend.XOffs = true, true, 8
 	for i, branch := range locus.Branches {
-		// Where a maximum vanishes, its centre climbs to another: a jump, and no part of the locus.
+		// Where a maximum vanishes, its centre climbs to another. That jump is not part of the locus.
 		end := 1
 		for end < len(branch) && floats.Distance(branch[end-1], branch[end], 2) < 0.05 {
 			end++
@@ -45,7 +41,7 @@ func fig1(lab paper.Lab) (Report, error) {
 	c.line("", picture.Black, xy(locus.Branches[0][merged:]...))
 	c.rings(fmt.Sprintf("g = %.3g", locus.Merge), picture.Black, xy(locus.MergePoint))
 	c.dots("g → ∞", picture.Black, xy(locus.Branches[0][len(locus.Widths)-1]))
-	return Report{mergeTable("fig1", locus), grid(400, 400, 1, c)}, nil
+	return Report{mergeTable("fig1", locus), grid(400, 400, 1, c)}
 }
 
 func fig2(lab paper.Lab) (Report, error) {
@@ -90,11 +86,7 @@ func fig2(lab paper.Lab) (Report, error) {
 	return Report{mergeTable("fig2", locus), grid(760, 300, 2, sums, peaks)}, nil
 }
 
-func fig3(lab paper.Lab) (Report, error) {
-	crawls, err := lab.Fig3()
-	if err != nil {
-		return Report{}, err
-	}
+func fig3(crawls []paper.Crawl) Report {
 	t := Table{Type: "fig3", Note: "The paper gives its second time as an upper limit.", Columns: []Column{
 		{"g", "gamma", "%g"}, {"K", "K", "%g"}, {"gain control", "gain_control", "%s"},
 		{"gradient: paper", "paper_gradient", "%.0e"}, {"ours", "gradient", "%.1e"},
@@ -131,14 +123,10 @@ func fig3(lab paper.Lab) (Report, error) {
 	times.Y.Max, times.X.Padding, times.Y.Padding = 1.3, 0, 0 // room for the legend
 	paths.dots("centres", picture.Black, xy(crawls[0].Centres...))
 	paths.rings("start", picture.Black, xy(crawls[0].Trajectory[0].State))
-	return Report{[]Table{t}, grid(720, 340, 2, paths, times)}, nil
+	return Report{[]Table{t}, grid(720, 340, 2, paths, times)}
 }
 
-func fig7(lab paper.Lab) (Report, error) {
-	maps, err := lab.Fig7()
-	if err != nil {
-		return Report{}, err
-	}
+func fig7(maps []paper.Basins) Report {
 	t := Table{
 		Type: "fig7", Columns: []Column{{"m", "m", "%d"}, fractionColumn, {"area in a wrong basin", "wrong_percent", "%.2f%%"}},
 		Note: "The paper shows other prototypes, and gives no figure. Ours are the best spread of 50 random sets, as a close pair narrows g_sup and hides the effect.",
@@ -158,7 +146,7 @@ func fig7(lab paper.Lab) (Report, error) {
 		}
 		charts = append(charts, c)
 	}
-	return Report{[]Table{t}, grid(780, 540, 3, charts...)}, nil
+	return Report{[]Table{t}, grid(780, 540, 3, charts...)}
 }
 
 // squareImage covers the unit square with a bitmap, whose row 0 is at the top.

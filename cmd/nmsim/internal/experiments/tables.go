@@ -58,11 +58,7 @@ func table1(lab paper.Lab) (Report, error) {
 	return Report{[]Table{errors, weights, inLoop}, grid(1020, 280, 3, maps...)}, nil
 }
 
-func table2(lab paper.Lab) (Report, error) {
-	cells, err := lab.Table2()
-	if err != nil {
-		return Report{}, err
-	}
+func table2(cells []paper.Cell) Report {
 	t := Table{Type: "table2", Note: "Exact products, K = 1e6. The slowest case dominates the mean time.", Columns: []Column{
 		nColumn, mColumn, fractionColumn,
 		{"C%: paper", "paper_right_percent", "%.1f"}, {"ours", "right_percent", "%.1f"},
@@ -83,7 +79,7 @@ func table2(lab paper.Lab) (Report, error) {
 	for i, cell := range cells[:len(points)] {
 		c.dots(fmt.Sprintf("g = %g g_sup", cell.Fraction), picture.Category(i), points[cell.Fraction])
 	}
-	return Report{[]Table{t}, grid(400, 380, 1, c)}, nil
+	return Report{[]Table{t}, grid(400, 380, 1, c)}
 }
 
 func conjecture(lab paper.Lab) (Report, error) {
@@ -123,11 +119,7 @@ func conjecture(lab paper.Lab) (Report, error) {
 	return Report{[]Table{kept, large}, grid(440, 300, 1, c)}, nil
 }
 
-func sweep(lab paper.Lab) (Report, error) {
-	flaws, err := lab.Sweep()
-	if err != nil {
-		return Report{}, err
-	}
+func sweep(flaws []paper.Flaw) Report {
 	s := paper.SweepSetting
 	t := Table{
 		Type:    "sweep",
@@ -156,5 +148,5 @@ func sweep(lab paper.Lab) (Report, error) {
 		}
 		accuracy, distortion = append(accuracy, top), append(distortion, bottom)
 	}
-	return Report{[]Table{t}, grid(810, 420, 3, slices.Concat(accuracy, distortion)...)}, nil
+	return Report{[]Table{t}, grid(810, 420, 3, slices.Concat(accuracy, distortion)...)}
 }
