@@ -74,3 +74,16 @@ func TestTallyAndResponses(t *testing.T) {
 		t.Errorf("the mistakes are %v, and the columns %v", mistakes, tally.Decided)
 	}
 }
+
+func TestALessonLearnsInTheContextThatItsSetWasReadFor(t *testing.T) {
+	k := numbered(1)
+	examples, err := dataset.ReadExamples("a.csv", strings.NewReader("x,label\n7,a\n"), k, dataset.Options{GCR: 0x85})
+	check(t, err)
+	d, err := firmware.Simulate(k, registers.NM500, 1)
+	check(t, err)
+	learned, err := d.Teach(firmware.Lesson{Knowledge: k, Examples: examples})
+	check(t, err)
+	if got := learned.Knowledge; !slices.Equal(got.NCRs(), []uint8{1, 0x85}) || got.GCR != k.GCR {
+		t.Errorf("the contexts are %v, and GCR is %d", got.NCRs(), got.GCR)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/nmsim/nmsim/knowledgefile"
+	"github.com/nmsim/nmsim/knowledgefile/dataset"
 )
 
 // A Lesson is a set of examples, and how to add them to a knowledge. Only the first two fields must be set.
@@ -11,7 +12,7 @@ type Lesson struct {
 	Knowledge *knowledgefile.Knowledge // the neurons, settings and names to start from
 	Examples  Examples
 
-	GCR       uint8      // the context and norm to learn in; by default the knowledge's
+	GCR       uint8      // the context and norm to learn in; by default those of a [dataset.Set], or else the knowledge's
 	MaxPasses int        // as for [Driver.Train]
 	StoreAll  bool       // use [Driver.Memorize] instead of [Driver.Train]
 	Watch     func(Step) // called after each example
@@ -19,7 +20,12 @@ type Lesson struct {
 	SizingLimit int // the most new neurons that [Lesson.Size] tries; by default 131,072
 }
 
-func (l Lesson) gcr() uint8 { return cmp.Or(l.GCR, l.Knowledge.GCRFor(0)) }
+func (l Lesson) gcr() uint8 {
+	if set, ok := l.Examples.(*dataset.Set); ok {
+		return cmp.Or(l.GCR, set.Context.NCR)
+	}
+	return cmp.Or(l.GCR, l.Knowledge.GCRFor(0))
+}
 
 // Learned is the result of a lesson.
 type Learned struct {

@@ -101,7 +101,7 @@ func (o *learnOptions) run(path string) (err error) {
 	if err != nil {
 		return err
 	}
-	lesson := firmware.Lesson{Knowledge: k, Examples: rows, GCR: rows.Context.NCR, MaxPasses: o.passes, StoreAll: o.storeAll}
+	lesson := firmware.Lesson{Knowledge: k, Examples: rows, MaxPasses: o.passes, StoreAll: o.storeAll}
 	var curve figures.Curve
 	learned, summary, err := o.teach(config, lesson, rows, &curve)
 	if err != nil {

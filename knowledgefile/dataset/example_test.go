@@ -19,7 +19,7 @@ func ExampleReadExamples() {
 	fmt.Println(examples.Context.Features, examples.Context.Scaling)
 	for row := range examples.Len() {
 		vector, category := examples.At(row)
-		fmt.Println(vector, category, k.Name(category))
+		fmt.Printf("%d %d %s\n", vector, category, k.Name(category))
 	}
 	// Output:
 	// [weight colour] [{20.5 120.5} {10 30}]
@@ -39,7 +39,7 @@ func ExampleReadQueries() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(queries.Vector(0))
+	fmt.Printf("%d\n", queries.Vector(0))
 	fmt.Println(queries.Notes[0])
 	// Output:
 	// [255 255 0 0]

@@ -43,6 +43,10 @@ func IsTerminal(stream any) bool {
 // Printf prints, and on a terminal shows it at once.
 func (p *Printer) Printf(format string, args ...any) {
 	fmt.Fprintf(p, format, args...)
+	p.showNow()
+}
+
+func (p *Printer) showNow() {
 	if p.terminal {
 		_ = p.Flush()
 	}

@@ -56,7 +56,9 @@ func (t *Table) pad(spaces int) {
 
 // EndRow prints the row.
 func (t *Table) EndRow() {
-	t.out.Printf("%s\n", bytes.TrimRight(t.line, " "))
+	t.line = append(bytes.TrimRight(t.line, " "), '\n')
+	_, _ = t.out.Write(t.line) // The printer keeps its error.
+	t.out.showNow()
 	t.line, t.cells = t.line[:0], 0
 }
 
