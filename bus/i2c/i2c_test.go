@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/bus/i2c"
@@ -37,6 +38,15 @@ func TestTransfers(t *testing.T) {
 		if !bytes.Equal(got, c.want) || errors.Is(err, i2c.ErrNoAcknowledge) != c.refused || rule != c.rule {
 			t.Errorf("%+v: got %X, %v and %q", c, got, err, rule)
 		}
+	}
+}
+
+// A write is a start, four bytes with an acknowledge each, and a stop: 38 bits at 100 kHz.
+func TestWriteTakesItsBitsTime(t *testing.T) {
+	r, _ := rig.New(rig.Config{Board: bus.CM1KI2C})
+	i2c.NewMaster(r.I2C).Write(registers.MINIF, 3)
+	if got := r.Clock.LinkTime(); got != 380*time.Microsecond {
+		t.Errorf("got %v", got)
 	}
 }
 

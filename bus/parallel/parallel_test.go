@@ -89,11 +89,19 @@ func TestDaisyChain(t *testing.T) {
 	}
 }
 
+func command(op registers.Op, a registers.Address, data uint16) bus.Pins {
+	return (bus.Resting&^bus.DATA | bus.DS | bus.Pins(a)<<bus.RegShift | bus.Pins(data)).With(bus.RWN, op == registers.Read)
+}
+
+func cycle(pins *parallel.Chip, cycles ...bus.Pins) {
+	for _, lines := range cycles {
+		pins.Step(lines)
+		pins.Step(lines | bus.CLK)
+	}
+}
+
 func TestHostsMistakes(t *testing.T) {
 	idle := bus.Resting
-	command := func(op registers.Op, a registers.Address, data uint16) bus.Pins {
-		return (idle&^bus.DATA | bus.DS | bus.Pins(a)<<bus.RegShift | bus.Pins(data)).With(bus.RWN, op == registers.Read)
-	}
 	dist, comp, minif := command(registers.Read, registers.DIST, 0xFFFF), command(registers.Write, registers.COMP, 1), command(registers.Write, registers.MINIF, 9)
 	reset := func(cycles int) []bus.Pins {
 		return append(slices.Repeat([]bus.Pins{idle &^ bus.ResetN}, cycles), idle)
@@ -120,12 +128,46 @@ func TestHostsMistakes(t *testing.T) {
 	} {
 		pins, rule := master(registers.NM500, 1).Chip, ""
 		pins.Decoder.Report = func(f registers.Finding) { rule += f.Rule }
-		for _, lines := range c.cycles {
-			pins.Step(lines)
-			pins.Step(lines | bus.CLK)
-		}
+		cycle(pins, c.cycles...)
 		if pins.Core.Commands() != c.commands || rule != c.rule {
 			t.Errorf("a host that %s: %d commands, and %q", name, pins.Core.Commands(), rule)
+		}
+	}
+}
+
+func TestOnlyACM1KHasAFifthREGLine(t *testing.T) {
+	for part, want := range map[*registers.Part]uint16{&registers.NM500: 9, &registers.CM1K: registers.DefaultMINIF} {
+		pins := master(*part, 1).Chip
+		cycle(pins, command(registers.Write, 0x10|registers.MINIF, 9), bus.Resting)
+		if got := pins.Core.Read(registers.MINIF); got != want {
+			t.Errorf("%s: a write to 0x16 left MINIF at %d, want %d", part.Name, got, want)
+		}
+	}
+}
+
+func TestEachCommandIsBlamedForItsOwnDATA(t *testing.T) {
+	pins := master(registers.NM500, 1).Chip
+	var got []string
+	pins.Decoder.Report = func(f registers.Finding) { got = append(got, f.Message) }
+	for _, data := range []uint16{0x00FF, 0xFF00} {
+		write := command(registers.Write, registers.MAXIF, data)
+		cycle(pins, write, write&^bus.DS, bus.Resting)
+	}
+	const drove = "the host still drove DATA in clock 1 of write MAXIF: it was "
+	if !slices.Equal(got, []string{drove + "0x00FF", drove + "0xFF00"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
+// A strobe with CS_ high may be for another device, which has a clock of its own.
+func TestStrobeBetweenEdgesIsLostOnlyOnASelectedChip(t *testing.T) {
+	for deselected, want := range map[bus.Pins]string{0: "strobe-lost", bus.CSN: ""} {
+		pins, rule := master(registers.NM500, 1).Chip, ""
+		pins.Decoder.Report = func(f registers.Finding) { rule += f.Rule }
+		pins.Step(bus.Resting | deselected | bus.DS)
+		pins.Step(bus.Resting | deselected)
+		if rule != want {
+			t.Errorf("got %q, want %q", rule, want)
 		}
 	}
 }

@@ -155,6 +155,17 @@ func TestEveryByteIsJudgedUnderItsOwnSettings(t *testing.T) {
 	}
 }
 
+func TestWrongSettingIsCountedInEachFrame(t *testing.T) {
+	r := board(bus.NeuroShield)
+	r.SPI.Apply(spi.Settings{Speed: 8 * registers.MHz, Bits: 8})
+	for range 3 {
+		exchange(r, unhex("01 01 000006 000001 0000"))
+	}
+	if got := r.Checker.Findings(); len(got) != 1 || got[0].Rule != "link-too-fast" || got[0].Count != 3 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestEachMistakeHasItsOwnFinding(t *testing.T) {
 	r := board(bus.NeuroShield)
 	frames := []string{

@@ -45,6 +45,20 @@ func TestReading(t *testing.T) {
 	}
 }
 
+func TestDumpingIsOffUntilDumpon(t *testing.T) {
+	r, err := vcd.NewReader(strings.NewReader(header + "#0 1# #5 $dumpoff x# $end #9 $dumpon 0# $end #12 1#\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var off []bool
+	for _, more := r.Next(); more; _, more = r.Next() {
+		off = append(off, r.Off())
+	}
+	if !slices.Equal(off, []bool{false, true, false, false}) {
+		t.Errorf("got %v and %v", off, r.Err())
+	}
+}
+
 func TestBadFiles(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                           "empty",
