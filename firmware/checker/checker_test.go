@@ -75,6 +75,7 @@ func TestFinerPoints(t *testing.T) {
 		"vector 1\nwrite FORGET\nwrite CAT 1":                               "learn-without-vector",
 		"vector 1\nwrite NSR 0x10 0\nwrite CAT 1":                           "learn-without-vector",
 		"write NSR 0x30\nwrite CAT 1":                                       "",
+		"write NCR 1\nwrite AIF 1\nread AIF":                                "wrong-mode wrong-mode wrong-mode",
 		"write NCR 1":                                                       "wrong-mode",
 		"write NSR 0x10\nwrite LCOMP 1":                                     "wrong-mode",
 		"read DYN.START":                                                    "wrong-mode",
@@ -113,6 +114,7 @@ func TestSavingAndRestoring(t *testing.T) {
 		record  = "write NCR 5;write COMP 1;write AIF 9;write CAT 1;"
 		restore = "write FORGET;" + enter + record + "write NSR 0;"
 		recall  = "vector 14;write DYN.START;poll DYN.STATUS == 2 mask 3 within 999;read DYN.CAT;"
+		noAIF   = enter + "write NCR 1;write COMP 1;write CAT 1;write NSR 0;"
 		long    = "vector 9 9;write CAT 1;"
 		saveTwo = enter + "read COMP == _*2;read CAT;write NSR 0;"
 	)
@@ -143,20 +145,26 @@ func TestSavingAndRestoring(t *testing.T) {
 		two + "vector 30;write CAT 3;" + enter + "repeat 2;read COMP;read CAT;read CAT;end": "pointer-astray",
 		two + "vector 30;write CAT 3;" + enter + "read COMP;read CAT == _*3":                "",
 		enter + record + "write RESETCHAIN;" + record:                                       "pointer-astray",
-		restore + restore:                                       "",
-		restore + "write GCR 5;vector 1 0":                      "length-mismatch",
-		two + "vector 14;write NSR 0x20;read DIST":              "settings-mid-vector",
-		two + "vector 14;read DIST;write GCR 2;read CAT":        "",
-		two + "write COMP 1;read NSR":                           "answer-without-vector",
-		"write COMP 1;read NSR;write LCOMP 1":                   "",
-		two + "write GCR 2;vector 1;read NSR":                   "empty-context",
-		two + "write GCR 2;vector 1;read NSR;write CAT 1":       "",
-		two + recall + "vector 15;read DYN.CAT":                 "dyn-not-polled",
-		two + recall + recall:                                   "",
-		two + "read DIST":                                       "answer-without-vector",
-		"read DIST;read CAT;read NID":                           "",
-		long + "write FORGET;vector 1;write CAT 1;" + saveTwo:   "stale-byte",
-		long + "write FORGET;vector 1 1;write CAT 1;" + saveTwo: "",
+		restore + restore:                                                      "",
+		restore + "write GCR 5;vector 1 0":                                     "length-mismatch",
+		two + "vector 14;write NSR 0x20;read DIST":                             "settings-mid-vector",
+		two + "vector 14;read DIST;write GCR 2;read CAT":                       "",
+		two + "write COMP 1;read NSR":                                          "answer-without-vector",
+		"write COMP 1;read NSR;write LCOMP 1":                                  "",
+		two + "write GCR 2;vector 1;read NSR":                                  "empty-context",
+		two + "write GCR 2;vector 1;read NSR;write CAT 1":                      "",
+		two + recall + "vector 15;read DYN.CAT":                                "dyn-not-polled",
+		two + recall + recall:                                                  "",
+		two + "read DIST":                                                      "answer-without-vector",
+		"read DIST;read CAT;read NID":                                          "",
+		long + "write FORGET;vector 1;write CAT 1;" + saveTwo:                  "stale-byte",
+		long + "write FORGET;vector 1 1;write CAT 1;" + saveTwo:                "",
+		two + "vector 90;write CAT 3;" + enter + record + record:               "restore-without-forget",
+		two + enter + record:                                                   "",
+		noAIF + "vector 1":                                                     "record-without-aif",
+		noAIF + "write FORGET;vector 1":                                        "",
+		"chip cm1k;" + enter + "write TESTCOMP 0*255;write NSR 0;write FORGET": "stale-byte",
+		"chip cm1k;" + enter + "write TESTCOMP 0*256;write NSR 0;write FORGET": "",
 	} {
 		expectRules(t, strings.ReplaceAll(text, ";", "\n"), strings.Fields(rules)...)
 	}
@@ -180,6 +188,27 @@ func TestFindingNamesThePlaceAndTheValues(t *testing.T) {
 	if f := findings[0]; f.Place.Line != 6 || f.Place.Source != "read CAT # here" || f.Clock != 45 ||
 		!strings.Contains(f.Message, "gave category 1") || !strings.Contains(f.Message, "the nearest is 2") {
 		t.Errorf("%+v", f)
+	}
+}
+
+func TestVerdict(t *testing.T) {
+	note, warning := registers.Finding{Level: registers.Note}, registers.Finding{Level: registers.Warning, Message: "odd"}
+	mistake := registers.Finding{Level: registers.Error, Message: "wrong"}
+	for _, c := range []struct {
+		outcome checker.Outcome
+		cause   string // how it begins; empty for a pass
+	}{
+		{checker.Outcome{Findings: []registers.Finding{note}, Strict: true}, ""},
+		{checker.Outcome{Findings: []registers.Finding{warning}}, ""},
+		{checker.Outcome{Findings: []registers.Finding{warning}, Strict: true}, "warning: odd"},
+		{checker.Outcome{Findings: []registers.Finding{mistake}}, "error: wrong"},
+		{checker.Outcome{Findings: []registers.Finding{warning, mistake}, Strict: true}, "error: wrong"},
+		{checker.Outcome{Failure: "expected 5"}, "expected 5"},
+		{checker.Outcome{Status: 4}, "the program ended with exit status 4"},
+	} {
+		if passed, cause := c.outcome.Verdict(); passed != (c.cause == "") || !strings.HasPrefix(cause, c.cause) {
+			t.Errorf("%+v: got %v and %q", c.outcome, passed, cause)
+		}
 	}
 }
 
