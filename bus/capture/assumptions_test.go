@@ -89,6 +89,52 @@ func TestChipThatDiffersFromAnAssumptionGetsANoteThatNamesIt(t *testing.T) {
 	}
 }
 
+func TestReplayCoversResetsAndLongPauses(t *testing.T) {
+	for name, c := range map[string]struct {
+		reset bool
+		pause int // commands
+	}{"after a reset": {reset: true}, "after a long pause": {pause: 1 << 15}} {
+		edges := captureOf(BornDegenerated, func(m *parallel.Master) {
+			if c.reset {
+				teach(m, 7, 200)
+				m.Reset()
+			}
+			teach(m, 1, 10)
+			teach(m, 2, 12)
+			m.WriteBytes(POWERSAVE, make([]byte, c.pause))
+			save(m)
+		})
+		if said, _ := check(edges.vcd(timing{})); kinds(said) != "unpromised" || !strings.Contains(said, "born-degenerated") {
+			t.Errorf("%s: %s", name, said)
+		}
+	}
+}
+
+func TestWriteLCOMPMayTakeUpToThreeClocksWithNoNeuron(t *testing.T) {
+	edges := captureOf(0, func(m *parallel.Master) { m.Write(LCOMP, 1) })
+	busy := trace{edges[4], edges[4] | bus.CLK}
+	for clocks, want := range map[int]string{1: "", 3: "unpromised", 4: "failed"} {
+		slower := slices.Concat(edges[:4], slices.Repeat(busy, clocks-1), edges[4:])
+		if said, _ := check(slower.vcd(timing{})); kinds(said) != want {
+			t.Errorf("%d clocks: want %q, got %s", clocks, want, said)
+		}
+	}
+}
+
+// That a chip lets go of DATA at a strobe is only assumed.
+func TestHostIsNotBlamedForTheAnswerThatAChipKeepsIntoARead(t *testing.T) {
+	edges := captureOf(0, func(m *parallel.Master) {
+		m.Read(MINIF)
+		m.Read(DIST)
+	})
+	const strobe = 6
+	for word, want := range map[bus.Pins]string{DefaultMINIF: "unpromised", 3: "data-not-released"} {
+		if said, _ := check(edges.with(strobe, strobe+4, bus.DATA, word).vcd(timing{})); kinds(said) != want {
+			t.Errorf("%d on DATA: want %s, got %s", word, want, said)
+		}
+	}
+}
+
 // misread gives a capture whose last read has another value.
 func misread(value bus.Pins, use func(*parallel.Master)) string {
 	edges := captureOf(0, use)
@@ -123,6 +169,14 @@ func TestOnlyWhatRestsOnAnAssumptionIsExcused(t *testing.T) {
 		m.Write(INDEXCOMP, 0)
 		m.Read(COMP)
 	}
+	rewound := func(m *parallel.Master) {
+		teach(m, 1, 10, 20)
+		m.Write(NSR, ModeSR)
+		for range 2 {
+			m.Write(RESETCHAIN, 0)
+			m.Read(COMP)
+		}
+	}
 	for _, c := range []struct {
 		want  string
 		value bus.Pins
@@ -146,6 +200,8 @@ func TestOnlyWhatRestsOnAnAssumptionIsExcused(t *testing.T) {
 		{"nsr-readable-in-sr-mode", 0xFFFF, born(NSR)},
 		{"cat-keeps-status", 8, afterLearning},
 		{"failed", 0x20, afterLearning},
+		{"resetchain-zeroes-index", 20, rewound},
+		{"failed", 30, rewound},
 	} {
 		said, _ := check(misread(c.value, c.use))
 		if lines := slices.Collect(strings.Lines(said)); len(lines) != 1 || !strings.Contains(said, c.want) || strings.HasPrefix(said, "failed") != (c.want == "failed") {

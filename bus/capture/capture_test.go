@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"flag"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -75,13 +76,15 @@ type timing struct {
 	split      bool
 }
 
+const usualHalf = 20001
+
 func (t trace) vcd(tm timing) string {
 	type change struct {
 		time          int
 		lines, levels bus.Pins
 	}
 	var changes []change
-	half, host := cmp.Or(tm.half, 20001), bus.HostLines&^bus.CLK
+	half, host := cmp.Or(tm.half, usualHalf), bus.HostLines&^bus.CLK
 	for i, levels := range t {
 		at := (i + 2) * half
 		dataDelay := tm.chip
@@ -136,6 +139,16 @@ func check(text string, mappings ...string) (said string, result capture.Result)
 		said += err.Error()
 	}
 	return said, result
+}
+
+// kinds gives the rule, or "failed", of each line that a check said.
+func kinds(said string) string {
+	var all []string
+	for line := range strings.Lines(said) {
+		kind, _, _ := strings.Cut(line, ":")
+		all = append(all, kind)
+	}
+	return strings.Join(all, " ")
 }
 
 func TestGoodCapturesPass(t *testing.T) {
@@ -278,6 +291,47 @@ func TestAnotherBusIsNamed(t *testing.T) {
 	text := strings.Replace(edges.vcd(timing{}), "$enddefinitions", other, 1)
 	if _, result := check(text); !slices.Equal(result.Remarks, []string{"the bus in tb was checked, and the one in u1 was not; --map chooses"}) {
 		t.Error(result.Remarks)
+	}
+}
+
+func TestValuesAreJudgedAfterAGapOnceTheChipIsFresh(t *testing.T) {
+	forgetIn := func(mode uint16) func(*parallel.Master) {
+		return func(m *parallel.Master) {
+			m.Write(registers.NSR, mode)
+			m.Write(registers.FORGET, 0)
+		}
+	}
+	for name, c := range map[string]struct {
+		afterGap func(*parallel.Master)
+		want     string
+	}{
+		"a reset":                     {(*parallel.Master).Reset, "capture-cut failed"},
+		"a FORGET in normal mode":     {forgetIn(0), "capture-cut failed"},
+		"a FORGET in SR mode":         {forgetIn(registers.ModeSR), "capture-cut"},
+		"a FORGET in an unknown mode": {func(m *parallel.Master) { m.Write(registers.FORGET, 0) }, "capture-cut"},
+	} {
+		text := misread(3, func(m *parallel.Master) {
+			m.Idle(4)
+			c.afterGap(m)
+			m.Read(registers.MINIF)
+		})
+		for edge, keyword := range map[int]string{2: "$dumpoff", 6: "$dumpon"} {
+			time := fmt.Sprintf("#%d\n", (edge+2)*usualHalf)
+			text = strings.Replace(text, time, time+keyword+" $end\n", 1)
+		}
+		if said, result := check(text); kinds(said) != c.want || result.LostTrack != (c.want == "capture-cut") {
+			t.Errorf("a wrong value after %s: %s%+v", name, said, result)
+		}
+	}
+}
+
+func TestOnlyAChipThatIsNotSelectedMayLetGoOfRDY(t *testing.T) {
+	edges, _ := good()
+	// D is the code of CS_, and I that of RDY.
+	for changes, want := range map[string]string{"1D zI": "", "0D zI": "failed: RDY held x or z while the bus was in use\n"} {
+		if said, _ := check(edges.vcd(timing{}) + "#99000000 " + changes + "\n"); said != want {
+			t.Errorf("%s: got %q, want %q", changes, said, want)
+		}
 	}
 }
 
