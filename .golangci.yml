@@ -43,9 +43,9 @@ linters:
             - github.com/nmsim/nmsim/dynclass
             - github.com/nmsim/nmsim/registers/phrase
             - github.com/nmsim/nmsim/knowledgefile/textfile
-        dyn:
+        over-registers:
           list-mode: lax
-          files: ["**/chip/coprocessor/dyn/*.go", "!$test"]
+          files: ["**/chip/coprocessor/dyn/*.go", "**/knowledgefile/restore/*.go", "!$test"]
           deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
           allow:
             - github.com/nmsim/nmsim/registers$
@@ -70,6 +70,7 @@ linters:
           allow:
             - github.com/nmsim/nmsim/registers
             - github.com/nmsim/nmsim/knowledgefile/atomicfile
+            - github.com/nmsim/nmsim/knowledgefile/restore
             - github.com/nmsim/nmsim/knowledgefile/textfile
         coprocessor:
           list-mode: lax

@@ -205,12 +205,13 @@ func (c *Checker) coprocessor(e *registers.Event) {
 		c.awaitsPoll = c.awaitsPoll && e.Facts.Has(registers.Busy)
 	case dyn.CAT, dyn.NID, dyn.NIDHI, dyn.OUT:
 		k := about("dyn-not-polled", e)
-		if e.Facts.Has(registers.Busy) {
+		switch {
+		case e.Facts.Has(registers.Busy):
 			k.level = registers.Error
 			c.trip(k, "%v came while the co-processor was busy, and gave no answer", accessOf(e))
-		} else if c.awaitsPoll {
+		case c.awaitsPoll:
 			c.trip(k, "%v came before DYN.STATUS had shown the run as done; it worked only because enough time had passed", accessOf(e))
-		} else if c.dynAnswer.vectorSince && e.Address == dyn.CAT {
+		case c.dynAnswer.vectorSince && e.Address == dyn.CAT:
 			k.subject = "no DYN.START"
 			c.trip(k, "%v gave the last run's answer again: no DYN.START followed the new vector", accessOf(e))
 		}

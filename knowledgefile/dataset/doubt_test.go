@@ -43,6 +43,9 @@ func TestDoubtsNameTheFlagThatSettlesThem(t *testing.T) {
 		{",0,1,2,1\n" + rows(30, "$i,$a,$b,$a,$c"), "--header or --no-header"},
 		{"1,2,3,1\n" + rows(30, "$a,$b,$a,$c"), "--header or --no-header"},
 		{"400,410,420,1\n" + rows(30, "$a,$b,$a,$c"), "--header or --no-header"},
+		{"2019,2020,region\n" + rows(6, "$a,$b,c$c"), "--header or --no-header"},
+		{"NA,NA,c1\n" + rows(6, "$a,$b,c$c"), "--header or --no-header"},
+		{"NaN,NaN\n" + rows(6, "$a,$c"), "--header or --no-header"},
 		{"class,440,400\n" + rows(4, "c$c,$a,$b"), "--header or --no-header"},
 
 		{"Id,x,kind\n" + rows(30, "$i,$a,k$c"), `column 1 ("Id") may only identify the rows`},

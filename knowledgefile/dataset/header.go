@@ -1,12 +1,20 @@
 package dataset
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // minRowsBelow is the number of rows needed to show that the first row is unlike the rest.
 const minRowsBelow = 10
 
-// couldBeHeader reports whether a first row with numbers in it may yet be the columns' names.
-func (t *table) couldBeHeader() bool {
+// headerIsInDoubt reports whether the first row could be either the columns' names or an example.
+func (t *table) headerIsInDoubt() bool {
+	if first := &t.sample[0]; !first.hasNumbers() {
+		// It could be an example that has only its label. One such word may be a name: Na is sodium.
+		missing := count(first.cells, func(cell string) bool { return filled(cell) && slices.Contains(missingValues, lookalikeKey(cell)) })
+		return missing > 1
+	}
 	return len(t.sample) > 1 && (t.hasLoneWord() || t.hasNumberedColumns() || t.hasRisingNames())
 }
 
@@ -60,15 +68,21 @@ func (t *table) isNumbered(from, to int) bool {
 	return alike <= len(below)/2 && (fromZero || len(below) >= minRowsBelow) || fromZero && wholeAboveFractions
 }
 
-// hasRisingNames reports whether the first row looks like names such as wavelengths: its numbers
-// rise, those of some later row do not, and its last cell appears in no later row.
+// hasRisingNames reports whether the first row looks like names such as wavelengths or years: its
+// numbers rise, and its last cell appears in no later row. Also, either they are far larger than
+// every number below, or there are enough rows to show that numbers do not always rise.
 func (t *table) hasRisingNames() bool {
-	const minNames = 3
+	const minNames, farLarger = 3, 10
 	first := &t.sample[0]
 	last := len(first.cells) - 1
 	below := t.sampleCells(last)[1:]
-	return last >= minNames && len(below) >= minRowsBelow && !slices.Contains(below, first.cell(last)) &&
-		rising(first.numbers(0, last)) && slices.ContainsFunc(t.sample[1:], func(r row) bool { return !rising(r.numbers(0, last)) })
+	names := first.numbers(0, last)
+	if !rising(names) || slices.Contains(below, first.cell(last)) {
+		return false
+	}
+	isNear := func(value float64) bool { return farLarger*math.Abs(value) >= names[0] }
+	return len(below) > 2 && !slices.ContainsFunc(t.sample[1:], func(r row) bool { return slices.ContainsFunc(r.numbers(0, last), isNear) }) ||
+		last >= minNames && len(below) >= minRowsBelow && slices.ContainsFunc(t.sample[1:], func(r row) bool { return !rising(r.numbers(0, last)) })
 }
 
 // numbers returns the values of the cells in the range [from, to), or nil if any is not a number.

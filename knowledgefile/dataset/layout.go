@@ -54,10 +54,10 @@ func (t *table) findHeader() error {
 	case first.err != nil:
 		return t.checkShape(&first)
 	case t.options.NoHeader:
+	case !t.options.Header && t.headerIsInDoubt():
+		return t.errorf("row %d could be the columns' names or an example; say which with --header or --no-header", first.line)
 	case t.options.Header || !first.hasNumbers():
 		t.takeHeader()
-	case t.couldBeHeader():
-		return t.errorf("row %d could be the columns' names or an example; say which with --header or --no-header", first.line)
 	}
 	if len(t.sample) == 0 {
 		return t.errorf("it has no rows of numbers below row %d", first.line)
