@@ -193,12 +193,14 @@ func (m *literal) fire() {
 		}
 	})
 	m.each(func(n *literalNeuron) {
-		if n.UNC = n.fired && n.Category() != bus; n.UNC {
+		n.UNC = n.fired && n.Category() != bus
+		if n.UNC {
 			m.status = Uncertain
 		}
 	})
 	m.each(func(n *literalNeuron) {
-		if n.ID = n.fired && m.status != Uncertain; n.ID {
+		n.ID = n.fired && m.status != Uncertain
+		if n.ID {
 			m.status = Identified
 		}
 	})
@@ -318,7 +320,8 @@ func (m *literal) readDistance() uint16 {
 }
 
 func (m *literal) readCategory() uint16 {
-	if m.clock += 18; m.status == Identified && m.mode&0x20 == 0 {
+	m.clock += 18
+	if m.status == Identified && m.mode&0x20 == 0 {
 		m.clock -= 16
 	}
 	hasSelection := false

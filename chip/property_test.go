@@ -33,7 +33,8 @@ func newDuel(t *testing.T, part Part, chips int, k neuron.Kernel, seed uint64) *
 }
 
 func (d *duel) adopt(fast *chip.Chip) {
-	if d.fast = fast; d.observed {
+	d.fast = fast
+	if d.observed {
 		fast.Observe(func(e *Event) { d.last = *e })
 	}
 }

@@ -100,7 +100,8 @@ func table(t *testing.T, name string) (rows [][]float64) {
 	for _, record := range records[1:] {
 		row := make([]float64, len(record))
 		for j, field := range record {
-			if row[j], err = strconv.ParseFloat(field, 64); err != nil {
+			row[j], err = strconv.ParseFloat(field, 64)
+			if err != nil {
 				t.Fatal(err)
 			}
 		}

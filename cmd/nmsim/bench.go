@@ -44,14 +44,14 @@ func (a *app) bench(workloads []bench.Workload, duration time.Duration, asJSON b
 	}
 	for _, w := range workloads {
 		r, err := bench.Measure(&w, duration)
-		if err == nil && asJSON {
-			err = a.out.JSON(struct {
+		if err != nil {
+			return err
+		}
+		if asJSON {
+			a.out.JSON(struct {
 				Type string `json:"type"`
 				bench.Result
 			}{"bench", r})
-		}
-		if err != nil {
-			return err
 		}
 		row := []string{r.Workload, r.Chain, r.Silicon.String(), r.Seconds.String(), factor(r.RealTime), factor(r.Portable), "-", ""}
 		if w.Scans {

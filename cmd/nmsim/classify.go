@@ -98,9 +98,7 @@ func (o *classifyOptions) run(knowledgePath, dataPath string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.printSummary(tally); err != nil {
-		return err
-	}
+	c.printSummary(tally)
 	return o.judgeClock(o.app, o.json, c.rig.Chip.Frequency(), c.rig.Chip.Chips(), c.rig.Chip.Part())
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"errors"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -127,7 +126,8 @@ func (j *jsonRows) text(before, value string) {
 	if j.quoted[value] == nil {
 		var text bytes.Buffer
 		printer := console.New(&text)
-		_ = errors.Join(printer.JSON(value), printer.Flush()) // A string always encodes.
+		printer.JSON(value)
+		_ = printer.Flush() // A string always encodes.
 		j.quoted[value] = bytes.TrimSpace(text.Bytes())
 	}
 	j.line = append(append(j.line, before...), j.quoted[value]...)

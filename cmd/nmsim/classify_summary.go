@@ -19,11 +19,12 @@ type classifySummary struct {
 	Dyn       *firmware.RecallTally `json:"dyn,omitempty"`
 }
 
-func (c *classifyRun) printSummary(tally *firmware.Tally) error {
+func (c *classifyRun) printSummary(tally *firmware.Tally) {
 	s := &classifySummary{Type: "summary", Tally: tally, chipTime: timeOn(c.rig, tally.Clocks), Dyn: tally.Recall}
 	s.PerSecond = float64(s.Rows) / float64(s.Seconds)
 	if c.json {
-		return c.out.JSON(s)
+		c.out.JSON(s)
+		return
 	}
 	if !c.onlySummary {
 		c.out.Printf("\n")
@@ -37,7 +38,6 @@ func (c *classifyRun) printSummary(tally *firmware.Tally) error {
 		c.printConfusion(s.Score)
 	}
 	c.printCounts(s)
-	return nil
 }
 
 func (c *classifyRun) answerName(category uint16) string {

@@ -71,22 +71,22 @@ func (l *dynLab) withProgress(what string) paper.Lab {
 	return lab
 }
 
-func (l *dynLab) print(table experiments.Table) error {
+func (l *dynLab) print(table experiments.Table) {
 	if l.json {
-		return table.PrintJSON(l.out)
+		table.PrintJSON(l.out)
+		return
 	}
 	table.Print(l.out)
 	l.out.Printf("\n")
-	return nil
 }
 
 // summary ends the output with the pictures that were written.
-func (l *dynLab) summary(pictures []string) error {
+func (l *dynLab) summary(pictures []string) {
 	if l.json {
-		return l.out.JSON(map[string]any{"type": "summary", "seed": l.Seed, "pictures": pictures})
+		l.out.JSON(map[string]any{"type": "summary", "seed": l.Seed, "pictures": pictures})
+		return
 	}
 	l.out.Paragraph("Wrote ", console.Safe(strings.Join(pictures, ", ")))
-	return nil
 }
 
 // maxTrials keeps an experiment within a few hundred megabytes.
@@ -145,9 +145,7 @@ func (l *dynLab) rerun(chosen []experiments.Experiment) error {
 			l.out.Printf("%s: %s\n\n", l.out.Paint(console.Cyan, e.Name), e.Summary)
 		}
 		for _, table := range report.Tables {
-			if err := l.print(table); err != nil {
-				return err
-			}
+			l.print(table)
 		}
 		if err := file.Fill(report.PNG); err != nil {
 			return err
@@ -157,7 +155,8 @@ func (l *dynLab) rerun(chosen []experiments.Experiment) error {
 		}
 		pictures = append(pictures, path)
 	}
-	return l.summary(pictures)
+	l.summary(pictures)
+	return nil
 }
 
 // positiveReal reads a finite number above 0.

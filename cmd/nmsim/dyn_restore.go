@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -102,7 +101,9 @@ func (o *restoreOptions) restore(names []string) (err error) {
 			return err
 		}
 	}
-	return cmp.Or(o.print(table), o.summary(o.pictures))
+	o.print(table)
+	o.summary(o.pictures)
+	return nil
 }
 
 func (o *restoreOptions) readImage(path string) (*image.Gray, error) {

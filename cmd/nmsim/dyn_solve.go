@@ -89,9 +89,7 @@ func (o *solveOptions) solveAll(path string) error {
 		case err != nil:
 			o.complain(fmt.Errorf("%s: case %d: %w", path, s.Case, err))
 		case o.json:
-			if err := o.out.JSON(s); err != nil {
-				return err
-			}
+			o.out.JSON(s)
 		default:
 			rows = append(rows, s.row())
 		}

@@ -55,7 +55,7 @@ func (o *diffOptions) run(firstPath, secondPath string) error {
 	}
 	switch {
 	case o.json:
-		return o.out.JSON(struct {
+		o.out.JSON(struct {
 			Type        string `json:"type"`
 			Differences int    `json:"differences"`
 			Passed      bool   `json:"passed"`
@@ -72,7 +72,7 @@ func (o *diffOptions) run(firstPath, secondPath string) error {
 func (o *diffOptions) print(d knowledgefile.Difference) {
 	o.differences++
 	if o.json {
-		_ = o.out.JSON(struct {
+		o.out.JSON(struct {
 			Type string `json:"type"`
 			knowledgefile.Difference
 		}{"difference", d})

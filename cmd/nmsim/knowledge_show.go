@@ -40,7 +40,8 @@ func (a *app) showCommand() *cobra.Command {
 				return err
 			}
 			if o.json {
-				return o.showJSON(args[0], k)
+				o.showJSON(args[0], k)
+				return nil
 			}
 			o.showSettings(args[0], k)
 			o.showContexts(k)
@@ -154,10 +155,10 @@ func (c components) join(separator byte) string {
 
 func (c components) list() string { return "[" + c.join(',') + "]" }
 
-func (o *showOptions) showJSON(path string, k *knowledgefile.Knowledge) error {
+func (o *showOptions) showJSON(path string, k *knowledgefile.Knowledge) {
 	for i := range k.Records {
 		r := &k.Records[i]
-		err := o.out.JSON(struct {
+		o.out.JSON(struct {
 			Type        string          `json:"type"`
 			ID          int             `json:"id"`
 			NCR         uint8           `json:"ncr"`
@@ -168,11 +169,8 @@ func (o *showOptions) showJSON(path string, k *knowledgefile.Knowledge) error {
 			MINIF       uint16          `json:"minif"`
 			Memory      json.RawMessage `json:"memory"`
 		}{"neuron", i + 1, r.NCR, r.Category(), k.Name(r.Category()), r.Degenerated(), r.AIF, r.MINIF, []byte(components(k.Vector(r)).list())})
-		if err != nil {
-			return err
-		}
 	}
-	return o.out.JSON(struct {
+	o.out.JSON(struct {
 		Type     string `json:"type"`
 		File     string `json:"file"`
 		Neurons  int    `json:"neurons"`

@@ -120,9 +120,7 @@ func (o *learnOptions) run(path string) (err error) {
 			return err
 		}
 	}
-	if err := o.report(summary); err != nil {
-		return err
-	}
+	o.report(summary)
 	return o.judgeClock(o.app, o.json, summary.Frequency, summary.Chips, config.Part)
 }
 
@@ -249,9 +247,10 @@ func (o *learnOptions) explainFullChain(err error, path string, config rig.Confi
 	return fmt.Errorf("%s: the chain of %d neurons is full, and these examples need %v: %s", path, config.Chips*part.Neurons, need, advice)
 }
 
-func (o *learnOptions) report(s *learnSummary) error {
+func (o *learnOptions) report(s *learnSummary) {
 	if o.json {
-		return o.out.JSON(s)
+		o.out.JSON(s)
+		return
 	}
 	scaling := "as they are"
 	if s.Scaled {
@@ -281,5 +280,4 @@ func (o *learnOptions) report(s *learnSummary) error {
 		outcome += fmt.Sprintf("; %d degenerated", s.Degenerated)
 	}
 	o.out.Printf("%s\n%s\n", o.out.Paint(console.Bold, outcome), s.sentence())
-	return nil
 }

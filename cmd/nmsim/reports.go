@@ -25,7 +25,8 @@ type reportFiles struct {
 var errUnfinished = errors.New("the run has not finished: it is still going, or it was killed")
 
 func (r *reportFiles) create(f *files) (err error) {
-	if r.junitFile, err = createReport(f, r.junitPath, junitKind, report.FailedJUnit); err != nil {
+	r.junitFile, err = createReport(f, r.junitPath, junitKind, report.FailedJUnit)
+	if err != nil {
 		return err
 	}
 	r.jsonFile, err = createReport(f, r.jsonPath, jsonReportKind, report.FailedJSON)

@@ -110,7 +110,8 @@ func (o *runOptions) runOne(path string) error {
 				runner.Interrupt.Store(true)
 			}
 		})
-		if r, err = o.build(config); err != nil {
+		r, err = o.build(config)
+		if err != nil {
 			return script.Target{}, err
 		}
 		return r.Target(), o.attach(r)

@@ -114,7 +114,8 @@ func (o *serveOptions) serve() error {
 		o.formats[i] = report.Locked(format)
 	}
 	// The first chip is made now, so that a bad flag is refused before any client comes.
-	if o.run, err = o.powerOn(); err != nil {
+	o.run, err = o.powerOn()
+	if err != nil {
 		return err
 	}
 	o.link = &socket.Link{Rig: o.run.Rig}
@@ -146,7 +147,8 @@ func (o *serveOptions) reportAtEnd() (err error) {
 	case len(o.refusals) == 0:
 		return nil
 	default:
-		if run, err = o.powerOn(); err != nil {
+		run, err = o.powerOn()
+		if err != nil {
 			return err
 		}
 	}
@@ -175,7 +177,8 @@ func (o *serveOptions) open() (*socket.Link, func(), error) {
 		return nil, nil, errors.New("the server takes one client")
 	default:
 		var err error
-		if run, err = o.powerOn(); err != nil {
+		run, err = o.powerOn()
+		if err != nil {
 			return nil, nil, err
 		}
 		link = &socket.Link{Rig: run.Rig}

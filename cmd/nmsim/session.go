@@ -71,7 +71,8 @@ func (s *session) begin(format report.Format) (err error) {
 		return err
 	}
 	if s.load != "" {
-		if s.knowledge, err = s.loadKnowledge(s.load); err != nil {
+		s.knowledge, err = s.loadKnowledge(s.load)
+		if err != nil {
 			return err
 		}
 	}

@@ -157,7 +157,8 @@ func (s *shellSession) enter(line string) error {
 	case "explain":
 		err = reference.Explain(s.out, argument)
 	case "neurons":
-		if err = s.runner.Start(); err == nil {
+		err = s.runner.Start()
+		if err == nil {
 			err = shell.Neurons(s.out, s.rig.Chip, argument)
 		}
 	case "save":

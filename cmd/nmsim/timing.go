@@ -97,17 +97,16 @@ func (o *timingOptions) verify() error {
 		for _, row := range rows {
 			counts[row.Verdict]++
 		}
-		if err := o.printRows(part, rows); err != nil {
-			return err
-		}
+		o.printRows(part, rows)
 	}
 	if counts[timing.Differs] > 0 {
 		o.raise(statusFailed)
 	}
 	if o.json {
-		return o.out.JSON(map[string]any{
+		o.out.JSON(map[string]any{
 			"type": "summary", "agree": counts[timing.Agrees], "contradicted": counts[timing.Contradicted], "failures": counts[timing.Differs],
 		})
+		return nil
 	}
 	o.out.Paragraph("", `"clocks" are counted from RDY on the model's pins; "cycles" are what a host that waits for RDY spends. `+
 		`Where a total is 1 more than the sum of the datasheet's own latencies, the model follows the latencies. `+
@@ -118,17 +117,15 @@ func (o *timingOptions) verify() error {
 	return nil
 }
 
-func (o *timingOptions) printRows(part registers.Part, rows []timing.Row) error {
+func (o *timingOptions) printRows(part registers.Part, rows []timing.Row) {
 	if o.json {
 		for _, row := range rows {
-			if err := o.out.JSON(struct {
+			o.out.JSON(struct {
 				timingHead
 				timing.Row
-			}{timingHead{Type: "timing", Part: part.Name}, row}); err != nil {
-				return err
-			}
+			}{timingHead{Type: "timing", Part: part.Name}, row})
 		}
-		return nil
+		return
 	}
 	title := fmt.Sprintf("%s at %v", part.Name, cmp.Or(o.frequency, part.Clock))
 	if part.ChainClock != 0 && (o.frequency == 0 || o.frequency > part.ChainClock) {
@@ -151,7 +148,6 @@ func (o *timingOptions) printRows(part registers.Part, rows []timing.Row) error 
 	}
 	o.out.Table("llrrrrl", table)
 	o.out.Printf("\n")
-	return nil
 }
 
 func (o *timingOptions) budget() error {
@@ -169,16 +165,13 @@ func (o *timingOptions) budget() error {
 				fmt.Sprint(cost.Cycles), fmt.Sprintf("%.0f", cost.HostPerSecond),
 			})
 			if o.json {
-				err = o.out.JSON(struct {
+				o.out.JSON(struct {
 					timingHead
 					Chips  int `json:"chips"`
 					Vector int `json:"vector"`
 					timing.Cost
 				}{timingHead{"budget", part.Name, frequency}, chips, length, cost})
 			}
-		}
-		if err != nil {
-			return err
 		}
 		if !o.json {
 			o.out.Table("l", table)

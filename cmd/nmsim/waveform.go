@@ -34,7 +34,8 @@ type moment struct {
 }
 
 func parseMoment(text string) (m moment, err error) {
-	if m.cycles, err = strconv.ParseUint(text, 10, 63); err == nil {
+	m.cycles, err = strconv.ParseUint(text, 10, 63)
+	if err == nil {
 		return m, nil
 	}
 	m.time, err = time.ParseDuration(text)
@@ -92,7 +93,8 @@ func (w *waveformFlags) createWaveformFiles(f *files) (err error) {
 	case w.wavePath != "" && !strings.EqualFold(filepath.Ext(w.wavePath), ".svg"):
 		return fmt.Errorf("--wave draws SVG, so %s should end in .svg", w.wavePath)
 	}
-	if w.vcdFile, err = f.createAs(w.vcdPath, vcdKind); err == nil {
+	w.vcdFile, err = f.createAs(w.vcdPath, vcdKind)
+	if err == nil {
 		w.waveFile, err = f.create(w.wavePath)
 	}
 	return err
@@ -106,7 +108,8 @@ func (w *waveformFlags) attach(r *rig.Rig) (err error) {
 	if w.to != (moment{}) && options.To <= options.From {
 		return errors.New("--to must be at least a cycle after --from")
 	}
-	if w.probe, err = waveform.Attach(r, options); err != nil {
+	w.probe, err = waveform.Attach(r, options)
+	if err != nil {
 		return err
 	}
 	if w.vcdFile != nil {

@@ -80,7 +80,8 @@ func (p *process) perform(c *call) int64 {
 	h := p.latest.Load()
 	if h == nil || h.number != c.chip {
 		var err error
-		if h, err = p.find(c.chip); err != nil {
+		h, err = p.find(c.chip)
+		if err != nil {
 			return p.fail(codedError{err, C.NMSIM_BAD_HANDLE})
 		}
 		p.latest.Store(h)

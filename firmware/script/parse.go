@@ -94,7 +94,8 @@ func (p *parser) chip() error {
 	}
 	p.names, p.count = []string{part.Name}, 1
 	if word := p.next(); len(word) > 0 {
-		if p.count, err = number(word, "a number of chips", 1<<31-1); err != nil {
+		p.count, err = number(word, "a number of chips", 1<<31-1)
+		if err != nil {
 			return err
 		}
 	}
@@ -114,7 +115,8 @@ func (p *parser) register(op registers.Op) error {
 	r := p.spellings[string(word)]
 	if r == nil {
 		var err error
-		if r, err = bus.Named(string(word)); err != nil {
+		r, err = bus.Named(string(word))
+		if err != nil {
 			return err
 		}
 		p.spellings[string(word)] = r
@@ -246,7 +248,8 @@ func (p *parser) expect() error {
 }
 
 func (p *parser) neuron() (err error) {
-	if p.count, err = number(p.next(), "a neuron's identifier", MaxCount); err != nil {
+	p.count, err = number(p.next(), "a neuron's identifier", MaxCount)
+	if err != nil {
 		return err
 	}
 	if p.count < 1 || p.count > uint64(p.neurons) {

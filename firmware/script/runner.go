@@ -97,7 +97,8 @@ func (r *Runner) Start() error {
 }
 
 func (r *Runner) open(part registers.Part, chips int) (err error) {
-	if r.target, err = r.Open(part, chips); err != nil {
+	r.target, err = r.Open(part, chips)
+	if err != nil {
 		return err
 	}
 	r.parser.part = cmp.Or(r.target.Part, registers.NM500)

@@ -34,7 +34,8 @@ func runWith(text io.Reader, prepare func(*script.Runner, *rig.Config)) (o outco
 	runner := &script.Runner{File: "a.nms"}
 	runner.Open = func(part registers.Part, chips int) (_ script.Target, err error) {
 		config.Part, config.Chips = part, chips
-		if r, err = rig.New(config); err != nil {
+		r, err = rig.New(config)
+		if err != nil {
 			return script.Target{}, err
 		}
 		return r.Target(), nil

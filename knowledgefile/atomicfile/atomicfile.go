@@ -100,10 +100,12 @@ func (f *File) createOver(old fs.FileInfo) (err error) {
 	if old.Mode().Perm()&0o222 == 0 {
 		return errors.New("it is read-only")
 	}
-	if f.target, err = filepath.EvalSymlinks(f.path); err != nil {
+	f.target, err = filepath.EvalSymlinks(f.path)
+	if err != nil {
 		return err
 	}
-	if err = f.createBeside(); err != nil {
+	err = f.createBeside()
+	if err != nil {
 		return err
 	}
 	return f.file.Chmod(old.Mode().Perm())

@@ -18,7 +18,8 @@ func (f *File) createBeside() (err error) {
 	sweep(directory)
 	for {
 		name := filepath.Join(directory, ".nmsim-"+rand.Text()[:10])
-		if f.file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+		f.file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		if err != nil {
 			return err
 		}
 		unlock, swept := lock(name)
@@ -53,7 +54,8 @@ func MkdirTemp(prefix string) (path string, remove func(), err error) {
 		}
 	}
 	for {
-		if path, err = os.MkdirTemp("", prefix); err != nil {
+		path, err = os.MkdirTemp("", prefix)
+		if err != nil {
 			return "", nil, err
 		}
 		if err := os.WriteFile(filepath.Join(path, lockName), nil, 0o600); err != nil {

@@ -51,7 +51,8 @@ func Measure(w *Workload, duration time.Duration) (Result, error) {
 	if job.Err != nil || len(kernels) == 1 || w.Chips > 1 || w.Cycles {
 		return r, job.Err
 	}
-	if job, err = w.Start(kernels[len(kernels)-1]); err != nil {
+	job, err = w.Start(kernels[len(kernels)-1])
+	if err != nil {
 		return r, err
 	}
 	r.Portable = float64(r.Silicon/medians(duration/4, job.Run)[0]) * float64(job.Operations)

@@ -85,7 +85,8 @@ func (w *Workload) Start(k neuron.Kernel) (*Job, error) {
 	j := &Job{Operations: 1, random: rand.NewChaCha8([32]byte{})}
 	var err error
 	if w.checked {
-		if j.Rig, err = rig.New(rig.Config{Part: w.Part, Chips: w.Chips, Via: w.via, Kernel: &k}); err == nil {
+		j.Rig, err = rig.New(rig.Config{Part: w.Part, Chips: w.Chips, Via: w.via, Kernel: &k})
+		if err == nil {
 			j.Chip = j.Rig.Chip
 		}
 	} else {

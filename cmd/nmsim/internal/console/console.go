@@ -5,6 +5,7 @@ package console
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -23,6 +24,7 @@ type Printer struct {
 	*bufio.Writer
 	terminal, colour bool
 	line             bytes.Buffer // of JSON
+	unencodable      error
 }
 
 // New makes a printer, which colours only a terminal, and not under NO_COLOR.
@@ -52,16 +54,16 @@ func (p *Printer) showNow() {
 	}
 }
 
+// Flush writes what is buffered, and returns the first error in encoding or writing.
+func (p *Printer) Flush() error { return cmp.Or(p.Writer.Flush(), p.unencodable) }
+
 // JSON prints a value on a line of its own.
-func (p *Printer) JSON(value any) error {
+func (p *Printer) JSON(value any) {
 	p.line.Reset()
 	encoder := json.NewEncoder(&p.line)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	_, err := p.Write(SafeJSON(p.line.Bytes()))
-	return err
+	p.unencodable = cmp.Or(p.unencodable, encoder.Encode(value))
+	_, _ = p.Write(SafeJSON(p.line.Bytes()))
 }
 
 // SafeJSON escapes the control characters that JSON allows unescaped, because a terminal may obey them.

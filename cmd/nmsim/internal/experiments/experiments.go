@@ -97,15 +97,12 @@ func (c Column) text(value any) string {
 }
 
 // PrintJSON prints the table as JSON Lines.
-func (t *Table) PrintJSON(out *console.Printer) error {
+func (t *Table) PrintJSON(out *console.Printer) {
 	for _, row := range t.Rows {
 		object := map[string]any{"type": t.Type}
 		for c, column := range t.Columns {
 			object[column.Key] = row[c]
 		}
-		if err := out.JSON(object); err != nil {
-			return err
-		}
+		out.JSON(object)
 	}
-	return nil
 }

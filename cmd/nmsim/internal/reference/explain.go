@@ -1,5 +1,5 @@
 // Package reference presents the tables of registers and rules: at the
-// terminal, as pages of the docs, and as the C header's constants.
+// terminal. Its tests generate pages of the docs, and the C header's constants, from the same tables.
 package reference
 
 import (

@@ -57,7 +57,7 @@ func (f *jsonLines) Command(at registers.Place, e *registers.Event) {
 }
 
 func (f *jsonLines) Read(at registers.Place, a registers.Address, value uint16) {
-	_ = f.p.JSON(struct {
+	f.p.JSON(struct {
 		head
 		Register string `json:"register"`
 		Value    uint16 `json:"value"`
@@ -65,7 +65,7 @@ func (f *jsonLines) Read(at registers.Place, a registers.Address, value uint16) 
 }
 
 func (f *jsonLines) Failure(at registers.Place, message string) {
-	_ = f.p.JSON(struct {
+	f.p.JSON(struct {
 		head
 		Message string `json:"message"`
 	}{headOf("failure", at), message})
@@ -76,7 +76,7 @@ func (f *jsonLines) Finding(registers.Finding) {}
 
 func (f *jsonLines) findings(findings []registers.Finding) {
 	for _, found := range findings {
-		_ = f.p.JSON(struct {
+		f.p.JSON(struct {
 			head
 			Rule    string `json:"rule"`
 			Level   string `json:"level"`
@@ -90,7 +90,7 @@ func (f *jsonLines) findings(findings []registers.Finding) {
 
 func (f *jsonLines) Summary(s *Summary) {
 	f.findings(s.Findings)
-	_ = f.p.JSON(struct {
+	f.p.JSON(struct {
 		Type string `json:"type"`
 		*Summary
 		Findings int `json:"findings"`
@@ -98,7 +98,7 @@ func (f *jsonLines) Summary(s *Summary) {
 }
 
 func (f *jsonLines) Error(file string, err error) {
-	_ = f.p.JSON(struct {
+	f.p.JSON(struct {
 		Type   string `json:"type"`
 		File   string `json:"file"`
 		Passed bool   `json:"passed"`
