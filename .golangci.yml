@@ -117,6 +117,14 @@ linters:
           allow:
             - github.com/nmsim/nmsim/registers
             - github.com/nmsim/nmsim/knowledgefile
+        board:
+          list-mode: lax
+          files: ["**/firmware/board/*.go", "!$test"]
+          deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
+          allow:
+            - github.com/nmsim/nmsim/registers
+            - github.com/nmsim/nmsim/bus
+            - github.com/nmsim/nmsim/knowledgefile/dataset
         script:
           list-mode: lax
           files: ["**/firmware/script/*.go", "!$test"]
@@ -137,6 +145,7 @@ linters:
             - github.com/nmsim/nmsim/bus
             - github.com/nmsim/nmsim/knowledgefile$
             - github.com/nmsim/nmsim/firmware$
+            - github.com/nmsim/nmsim/firmware/board$
             - github.com/nmsim/nmsim/firmware/script
             - github.com/nmsim/nmsim/firmware/checker
         hosts:
@@ -149,7 +158,9 @@ linters:
             - github.com/nmsim/nmsim/knowledgefile$
             - github.com/nmsim/nmsim/firmware/checker
             - github.com/nmsim/nmsim/firmware/rig
-            - github.com/nmsim/nmsim/firmware/host/socket
+            - github.com/nmsim/nmsim/firmware/board
+            - github.com/nmsim/nmsim/firmware/host
+            - github.com/nmsim/nmsim/knowledgefile/atomicfile
             - github.com/nmsim/nmsim/knowledgefile/textfile
     errcheck:
       # Printing goes through buffered writers, whose error is taken at the flush.

@@ -27,7 +27,7 @@ func TestTransfers(t *testing.T) {
 		{bus.CM1KI2C, 0x4A, 100, []byte{7, 0x12}, []byte{0x40, 0}, false, "i2c-cut"},
 		{bus.CM1KI2C, 0x4A, 100, []byte{7}, []byte{0x40}, false, "i2c-cut"},
 		{bus.CM1KI2C, 0x4A, 1000, []byte{6}, []byte{0, 2}, false, "link-too-fast"},
-		{bus.CM1KI2C, 0x4B, 100, []byte{6}, nil, true, "unknown-module"},
+		{bus.CM1KI2C, 0x4B, 100, []byte{6}, nil, true, ""},
 		{bus.CM1KI2C, 0x4B, 100, nil, nil, true, ""},
 		{bus.NeuroShield, 0x4A, 100, []byte{6}, nil, true, "unknown-module"},
 	} {
@@ -63,7 +63,7 @@ func TestScansDrawNoFinding(t *testing.T) {
 		scan := func() {
 			for _, probe := range [][]byte{nil, {0}} {
 				for address := range uint16(0x78) {
-					if found := r.I2C.Tx(address, nil, probe) == nil; found != (address == i2c.Address && board.Part == registers.CM1K) {
+					if found := r.I2C.Tx(address, nil, probe) == nil; found != (address == i2c.Address && board.Part == registers.CM1K || address == 0x68 && board.HasMPU6050) {
 						t.Errorf("%s: found %v at 0x%X", board.Name, found, address)
 					}
 				}
@@ -83,7 +83,7 @@ func TestScansDrawNoFinding(t *testing.T) {
 	}
 }
 
-func TestEachAddressAndRegisterHasItsOwnFinding(t *testing.T) {
+func TestEachRegisterHasItsOwnFindingAndOtherAddressesNone(t *testing.T) {
 	r, _ := rig.New(rig.Config{Board: bus.CM1KI2C})
 	for range 2 {
 		_ = r.I2C.Tx(0x25, []byte{6}, nil)
@@ -92,7 +92,7 @@ func TestEachAddressAndRegisterHasItsOwnFinding(t *testing.T) {
 		_ = r.I2C.Tx(i2c.Address, []byte{7, 0}, nil)
 		_ = r.I2C.Tx(i2c.Address, []byte{7}, make([]byte, 1))
 	}
-	if found := rules(r); !slices.Equal(found, []string{"unknown-module", "unknown-module", "i2c-cut", "i2c-cut", "i2c-cut"}) {
+	if found := rules(r); !slices.Equal(found, []string{"i2c-cut", "i2c-cut", "i2c-cut"}) {
 		t.Error(found)
 	}
 }

@@ -31,9 +31,12 @@ type Slave struct {
 	Report registers.Reporter
 	// Absent simulates a missing board: nothing is acknowledged.
 	Absent bool
+	// OnOther is told of each message to an address that is not the chip's. It may be nil.
+	OnOther func(address uint16, bytes int)
 
 	part     registers.Part
 	target   registers.Port
+	others   map[uint16]Device
 	register registers.Address
 	frames   uint64
 	subjects bus.Subjects
@@ -42,13 +45,27 @@ type Slave struct {
 
 	acknowledged  bool
 	registerNamed bool
-	// scanning is set from a probe of another address until a register is next named.
+	// scanning is set from a probe of another address until the next message that is no probe.
 	scanning bool
+}
+
+// A Device is another one on the bus, which acknowledges every message to its address.
+type Device interface {
+	Send(message []byte)
+	Receive(message []byte)
+}
+
+// Attach puts another device on the bus.
+func (s *Slave) Attach(address uint16, device Device) { s.others[address] = device }
+
+// Acknowledges reports whether something answers at an address. It sends nothing.
+func (s *Slave) Acknowledges(address uint16) bool {
+	return !s.Absent && (s.part.I2C && address == Address || s.others[address] != nil)
 }
 
 // NewSlave returns the slave for the chip behind target. It only answers if the part is a CM1K.
 func NewSlave(part registers.Part, target registers.Port, clock *bus.Clock) *Slave {
-	return &Slave{part: part, target: target, clock: clock, speed: StandardSpeed}
+	return &Slave{part: part, target: target, clock: clock, speed: StandardSpeed, others: map[uint16]Device{}}
 }
 
 // Speed returns the frequency of the bus's clock.
@@ -68,34 +85,41 @@ func (s *Slave) start(address uint16, bytes int, probe bool) error {
 	s.frames++
 	s.clock.Carry(framingBits+bitsPerByte, s.speed)
 	if s.Absent || !s.part.I2C || address != Address {
-		s.unanswered(address, probe)
+		s.missChip(address, bytes, probe)
+	} else {
+		s.acknowledged = true
+	}
+	if !s.Acknowledges(address) {
 		return ErrNoAcknowledge
 	}
-	if s.speed > FastSpeed {
+	if address == Address && s.speed > FastSpeed {
 		s.Report.About("I2C").Reportf("link-too-fast", "I2C runs at %v, and the chip takes at most %v", s.speed, FastSpeed)
 	}
-	s.acknowledged = true
 	s.clock.Carry(bitsPerByte*bytes, s.speed)
 	return nil
 }
 
-func (s *Slave) unanswered(address uint16, probe bool) {
-	s.scanning = s.scanning || probe
-	var why string
+// missChip is for a message that does not reach the chip. One to another address is another device's, and no mistake.
+func (s *Slave) missChip(address uint16, bytes int, probe bool) {
+	s.scanning = probe
 	switch {
 	case s.Absent:
 		s.Report.Missed("I2C was used, and the fault no-board has taken the board away")
-		return
+	case address == Address:
+		why := fmt.Sprintf("nothing answers at I2C address 0x%02X: only the cm1k has a slave (board %s), and this is %s", Address, bus.CM1KI2C.Name, s.part.Name)
+		s.Report.Missed("%s", why)
+		if !probe {
+			s.Report.About("I2C").Reportf("unknown-module", "%s", why)
+		}
 	case !s.part.I2C:
-		why = fmt.Sprintf("nothing answers on I2C: only the cm1k has a slave (board %s), and this is %s", bus.CM1KI2C.Name, s.part.Name)
+		s.Report.Missed("I2C was used for other devices")
 	case probe:
-		why = fmt.Sprintf("other I2C addresses were probed, and the chip is at 0x%02X", Address)
+		s.Report.Missed("other I2C addresses were probed, and the chip is at 0x%02X", Address)
 	default:
-		why = fmt.Sprintf("nothing answers at I2C address 0x%02X; the chip is at 0x%02X", address, Address)
+		s.Report.Missed("I2C address 0x%02X was used, and the chip is at 0x%02X", address, Address)
 	}
-	s.Report.Missed("%s", why)
-	if !probe {
-		s.subjects.About(s.Report, fmt.Sprintf("I2C address 0x%02X", address)).Reportf("unknown-module", "%s", why)
+	if address != Address && !probe && s.OnOther != nil {
+		s.OnOther(address, bytes)
 	}
 }
 
@@ -114,6 +138,10 @@ func (s *Slave) Send(address uint16, message []byte) error {
 	if err := s.start(address, len(message), len(message) == 0); err != nil || len(message) == 0 {
 		return err
 	}
+	if other := s.others[address]; other != nil {
+		other.Send(message)
+		return nil
+	}
 	s.register, s.registerNamed, s.scanning = registers.Address(message[0]), true, false
 	words := message[1:]
 	s.markRepeats(words)
@@ -129,9 +157,14 @@ func (s *Slave) Send(address uint16, message []byte) error {
 // Receive delivers one read message. Each word is a read of the register that the last Send named.
 func (s *Slave) Receive(address uint16, message []byte) error {
 	// Scanners probe some or all addresses by reading one byte.
-	probe := len(message) <= 1 && (address != Address || s.scanning || !s.registerNamed)
+	other := s.others[address]
+	probe := len(message) <= 1 && (address != Address && (other == nil || s.scanning) || address == Address && (s.scanning || !s.registerNamed))
 	if err := s.start(address, len(message), probe); err != nil {
 		return err
+	}
+	if other != nil {
+		other.Receive(message)
+		return nil
 	}
 	if probe && !s.registerNamed {
 		copy(message, []byte{0xFF})

@@ -68,6 +68,14 @@ func (b *Bridge) Frames() uint64 { return b.frames }
 // Selected reports whether a frame is open.
 func (b *Bridge) Selected() bool { return b.selected }
 
+// FrameIsComplete reports whether a frame is open, and has carried all the words that it announced.
+func (b *Bridge) FrameIsComplete() bool {
+	return b.selected && b.received >= headerBytes+2*b.header.words() && b.received >= headerBytes
+}
+
+// Abandon ends an open frame without judging it, for a host that was stopped from outside.
+func (b *Bridge) Abandon() { b.selected = false }
+
 // Select lowers chip select, unless it is low.
 func (b *Bridge) Select() {
 	if !b.selected {
@@ -184,7 +192,7 @@ func (b *Bridge) carry(bytes int) { b.clock.Carry(8*bytes, b.settings.Speed) }
 func (b *Bridge) unanswered(miso []byte) {
 	switch {
 	case b.board.SPISpeed == 0:
-		b.Report.Missed("SPI was used, and the %s board has only I2C", b.board.Name)
+		b.Report.Missed("SPI was used, and the %s board's chip is not on it", b.board.Name)
 		b.Report.About("SPI").Reportf("unknown-module", "nothing answers on SPI: the %s board has no bridge", b.board.Name)
 	case !b.selected:
 		b.Report.Missed("SPI bytes were sent with chip select high")

@@ -1,11 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"time"
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/report"
+	"github.com/nmsim/nmsim/firmware/board"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
 	"github.com/nmsim/nmsim/registers"
@@ -19,6 +23,10 @@ type boardSession struct {
 	board         bus.Board
 	faultTexts    []string
 	faults        rig.Faults
+	selectPin     *board.Pin // nil unless given
+	stimulusPath  string
+	stimulus      *board.Stimulus
+	limit         time.Duration
 	recordPath    string
 	showRegisters bool
 	recordFile    *atomicfile.File
@@ -32,10 +40,16 @@ type boardRun struct {
 }
 
 func (s *boardSession) addBoardFlags(c *cobra.Command) {
-	parsedFlag(c, &s.board, "board", "the `board`: neuroshield (default), neurostamp, braincard or cm1k-i2c", bus.BoardNamed,
+	parsedFlag(c, &s.board, "board", "the `board`: neuroshield (default), neurostamp, braincard, cm1k-i2c or arduino101", bus.BoardNamed,
 		namesOf(bus.Boards(), func(b bus.Board) string { return b.Name })...)
 	s.addFlags(c)
 	flags := c.Flags()
+	parsedFlag(c, &s.selectPin, "cs", "the `pin` of the chip's select, such as 10 or GPIO25 (default: the board's)", func(text string) (*board.Pin, error) {
+		pin, err := board.ParsePin(text)
+		return &pin, err
+	})
+	flags.StringVar(&s.stimulusPath, "stimulus", "", "drive the pins, analog inputs and motion sensor from a CSV `file`")
+	parsedFlag(c, &s.limit, "for", "end the run at this simulated `time`, such as 2.5s", positiveDuration)
 	flags.StringVar(&s.reports.jsonPath, "json", "", "write the report as JSON Lines to a `file`")
 	flags.BoolVar(&s.showRegisters, "registers", false, "print a table of the commands and clocks on each register")
 	flags.StringVar(&s.recordPath, "record", "", "write the traffic to a `file`, as a script that replays")
@@ -50,10 +64,35 @@ func (s *boardSession) beginBoard() (err error) {
 			return err
 		}
 	}
+	s.files.protect(s.stimulusPath)
 	if err := s.begin(report.To(console.New(s.stderr), false)); err != nil {
 		return err
 	}
+	if err := s.wireBoard(); err != nil {
+		return err
+	}
 	s.recordFile, err = s.files.createAs(s.recordPath, scriptKind)
+	return err
+}
+
+// wireBoard applies --cs and --stimulus.
+func (s *boardSession) wireBoard() error {
+	s.board = cmp.Or(s.board, bus.NeuroShield)
+	if s.selectPin != nil {
+		if s.board.SPISpeed == 0 {
+			return fmt.Errorf("--cs is for a chip on SPI, and the %s board's is not", s.board.Name)
+		}
+		s.board.SelectPin = int(*s.selectPin)
+	}
+	if s.stimulusPath == "" {
+		return nil
+	}
+	file, err := s.open(s.stimulusPath)
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	s.stimulus, err = board.ReadStimulus(s.stimulusPath, file)
 	return err
 }
 
@@ -61,6 +100,7 @@ func (s *boardSession) powerOn() (*boardRun, error) {
 	run := &boardRun{tally: report.Tally{}}
 	config := s.config(registers.Part{}, 0)
 	config.Board, config.Faults, config.Observers = s.board, s.faults, []registers.Observer{run.tally.Observe}
+	config.Stimulus, config.Limit = s.stimulus, s.limit
 	if s.recordFile != nil {
 		config.Record = s.recordFile
 	}
@@ -74,7 +114,7 @@ func (s *boardSession) report(name string, run *boardRun, status *int, remarks .
 	run.FinishProgram()
 	summary := report.Summarize(name, run.Rig, false)
 	summary.Registers, summary.Status, summary.Remarks = run.tally.Uses(), status, remarks
-	summary.ShowRegisters = s.showRegisters
+	summary.ShowRegisters, summary.Others = s.showRegisters, run.IO.Others()
 	s.judge(summary)
 	run.passed = summary.Passed
 	s.announce(summary)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
@@ -71,4 +72,12 @@ func (h *hardwareFlags) add(c *cobra.Command) {
 // config describes the hardware. It uses part and chips, which may be zero, for flags that were not given.
 func (h *hardwareFlags) config(part registers.Part, chips int) rig.Config {
 	return rig.Config{Part: cmp.Or(h.part, part), Chips: cmp.Or(h.chips, chips), Frequency: h.frequency}
+}
+
+func positiveDuration(text string) (time.Duration, error) {
+	d, err := time.ParseDuration(text)
+	if err != nil || d <= 0 {
+		return 0, fmt.Errorf("%q is not a time above 0 with its unit, such as 2.5s or 300ms", text)
+	}
+	return d, nil
 }

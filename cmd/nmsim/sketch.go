@@ -76,7 +76,7 @@ func (o *sketchOptions) run(r *rig.Rig) (status int, remarks []string, err error
 		return 0, nil, err
 	}
 	defer remove()
-	o.builder.Directory = directory
+	o.builder.Directory, o.builder.Board = directory, r.Config.Board
 	o.builder.Messages, o.sketch.Rig = o.stderr, r
 	began := time.Now()
 	o.sketch.Program, err = o.builder.Program(ctx)

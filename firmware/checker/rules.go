@@ -19,7 +19,7 @@ type Rule struct {
 	Trips, Avoids, Otherwise string
 }
 
-var rules = slices.Concat(runRules, commandRules, saveRestoreRules, linkRules, hostRules, pinRules)
+var rules = slices.Concat(runRules, commandRules, saveRestoreRules, linkRules, boardRules, hostRules, pinRules)
 
 // Rules lists every rule. It must not be changed.
 func Rules() []Rule { return rules }

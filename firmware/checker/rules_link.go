@@ -36,7 +36,7 @@ var linkRules = []Rule{
 	},
 	{
 		Name: "spi-unselected", Level: registers.Error,
-		Cause:     "Bytes were sent while the board's chip select was high, so it ignored them. In a sketch they count only if they begin as a frame for the chip, since others may be for another device. It is a warning if a Linux program turns the port's chip select off, since its own cannot be checked.",
+		Cause:     "Bytes were sent while the board's chip select was high, so it ignored them. Where the host has pins, they count only if they begin as a frame for the chip and no other select frames them. It is a warning if a Linux program turns the port's chip select off and drives none that nmsim can see.",
 		Cure:      "Drive the board's chip select low before each frame, and high after it.",
 		Otherwise: "nmsim_spi_transfer with no nmsim_spi_select before it",
 	},

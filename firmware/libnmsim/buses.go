@@ -132,11 +132,7 @@ func (h *handle) i2cConfigure(c call) (int64, error) {
 }
 
 func (h *handle) mapped(address int64) (registers.Address, error) {
-	a, ok := bus.Mapped(uint32(address))
-	if !ok || !h.Chip.Part().MemoryMapped {
-		return 0, fmt.Errorf("the %s has no register at memory address 0x%08X", h.Chip.Part().Name, address)
-	}
-	return a, nil
+	return bus.MappedOn(h.Chip.Part(), uint32(address))
 }
 
 func (h *handle) mmioWrite(c call) (int64, error) {

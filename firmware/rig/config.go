@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/chip"
+	"github.com/nmsim/nmsim/firmware/board"
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/neuron"
 	"github.com/nmsim/nmsim/registers"
@@ -47,6 +49,9 @@ type Config struct {
 	// Knowledge is restored into the chip before clock 0.
 	Knowledge *knowledgefile.Knowledge
 	Faults    Faults
+	// Stimulus drives the board's inputs. Limit, unless 0, is the simulated time at which the host is to be stopped.
+	Stimulus *board.Stimulus
+	Limit    time.Duration
 
 	// Unchecked turns the checker off, for a caller that only uses package firmware's driver.
 	Unchecked bool

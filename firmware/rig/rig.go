@@ -15,6 +15,7 @@ import (
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/chip/coprocessor"
 	"github.com/nmsim/nmsim/chip/coprocessor/dyn"
+	"github.com/nmsim/nmsim/firmware/board"
 	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/firmware/script"
 	"github.com/nmsim/nmsim/registers"
@@ -38,6 +39,8 @@ type Rig struct {
 	Pins *parallel.Chip
 	SPI  *spi.Port
 	I2C  *i2c.Bus
+	// IO is the rest of the board, for a host that has pins.
+	IO *board.IO
 	// Master drives the pins. It is nil unless Config.Via is [Pins].
 	Master *parallel.Master
 
@@ -85,12 +88,16 @@ func (r *Rig) wire() {
 	r.I2C = i2c.NewBus(i2c.NewSlave(c.Part, modules, r.Clock))
 	r.SPI.Absent, r.I2C.Absent = c.Faults.NoBoard, c.Faults.NoBoard
 
+	r.IO = board.New(board.Parts{
+		Board: c.Board, Bridge: r.SPI.Bridge, Slave: r.I2C.Slave, Clock: r.Clock, Reset: r.Chip.Reset, Stimulus: c.Stimulus, Limit: c.Limit,
+	})
 	for _, observer := range c.Observers {
 		r.Chip.Observe(observer)
 	}
 	if !c.Unchecked {
 		r.Checker.OnFinding, r.Checker.Place = c.OnFinding, r.Place
 		r.Pins.Decoder.Report, r.SPI.Report, r.I2C.Report = r.Checker.Report, r.Checker.Report, r.Checker.Report
+		r.IO.Report = r.Checker.Report
 		r.Chip.Observe(r.Checker.Observe)
 		checker.CheckClock(r.Checker.Report, c.Part, c.Chips, r.Chip.Frequency())
 	}
@@ -149,7 +156,11 @@ func (r *Rig) Attach(check *capture.Check) {
 // Finish completes any transfer in progress, and reports the findings that were waiting for the next
 // command. If nothing reached the chip, it reports the error nothing-checked.
 func (r *Rig) Finish() {
+	r.IO.Finish()
 	r.SPI.Finish()
+	if r.IO.Stopped() {
+		r.Checker.Pause() // What the host had begun is not its mistake.
+	}
 	if r.Master != nil {
 		r.Master.Pass(0)
 	}

@@ -116,7 +116,7 @@ func (t *table) number(cell string) (float64, error) {
 		t.decimal = point
 		return value, nil
 	}
-	return 0, fmt.Errorf("%s could be %v or %v; say which with --decimal point or --decimal comma", quote(cell), value, asComma)
+	return 0, fmt.Errorf("%s could be %v or %v; %s", quote(cell), value, asComma, t.decimalAdvice)
 }
 
 // shortWhole is the fast path for whole numbers of up to 9 digits, which fill most large files.

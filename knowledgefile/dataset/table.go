@@ -16,6 +16,8 @@ type table struct {
 	name    string
 	options Options
 	notes   []string // for Set.Notes
+	// decimalAdvice says how to settle a number such as 1.234.
+	decimalAdvice string
 
 	separator    rune
 	decimal      mark
@@ -54,7 +56,7 @@ const (
 
 // openTable reads the start of a file and finds its layout. The name is for messages.
 func openTable(name string, r io.Reader, o Options) (*table, error) {
-	t := &table{name: name, options: o, decimal: mark(o.Decimal)}
+	t := &table{name: name, options: o, decimal: mark(o.Decimal), decimalAdvice: "say which with --decimal point or --decimal comma"}
 	text := bufio.NewReaderSize(newLines(r), sniffedText)
 	start, err := text.Peek(sniffedText)
 	if err != nil && !errors.Is(err, io.EOF) {

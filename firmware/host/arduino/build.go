@@ -21,6 +21,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/nmsim/nmsim/bus"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -29,6 +30,8 @@ var core embed.FS
 
 // A Build turns a sketch into a program.
 type Build struct {
+	// Board is the one that the sketch will run on.
+	Board bus.Board
 	// Sketch is a .ino file, or a directory that holds one of the same name.
 	Sketch    string
 	Libraries []string

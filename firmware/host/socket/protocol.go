@@ -3,12 +3,15 @@
 package socket
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
 	"time"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/bus/spi"
+	"github.com/nmsim/nmsim/firmware/board"
 	"github.com/nmsim/nmsim/registers"
 )
 
@@ -22,6 +25,14 @@ const (
 	I2CSpeed    = 'H' // hertz (4)
 	Delay       = 'T' // nanoseconds (8); gives the simulated time in nanoseconds (8)
 	Reset       = 'R' // pulses G_RESET_
+
+	SetPin   = 'D' // pin (2), and how the host drives it (1), as package board numbers them
+	PinLevel = 'L' // pin (2); gives its level (1)
+	Analog   = 'A' // channel (1); gives its reading (2)
+	Motion   = 'M' // gives acceleration and rotation along x, y and z, as doubles (8 each)
+	SPIBytes = 'B' // MOSI, for the device that the pins select; gives MISO
+	Load     = 'G' // a Curie's memory address (4); gives the register (2)
+	Store    = 'W' // a Curie's memory address (4), and a value (2)
 
 	// NoReply is added to a kind whose reply is not wanted.
 	NoReply = 0x80
@@ -66,6 +77,39 @@ func (s *session) perform(kind byte, body []byte) (status byte, reply []byte) {
 		return OK, binary.BigEndian.AppendUint64(body[:0], uint64(r.Clock.Elapsed()))
 	case kind == Reset && length == 0:
 		r.Chip.Reset()
+	default:
+		return s.performOnBoard(kind, body)
+	}
+	return OK, reply
+}
+
+// performOnBoard serves the requests of a host that has pins, or a Curie's memory map.
+func (s *session) performOnBoard(kind byte, body []byte) (status byte, reply []byte) {
+	r := s.Rig
+	switch length := len(body); {
+	case kind == SetPin && length == 3 && body[2] <= byte(board.High):
+		r.IO.SetPin(board.Pin(binary.BigEndian.Uint16(body)), board.Drive(body[2]))
+	case kind == PinLevel && length == 2:
+		if r.IO.Level(board.Pin(binary.BigEndian.Uint16(body))) {
+			return OK, []byte{1}
+		}
+		return OK, []byte{0}
+	case kind == Analog && length == 1:
+		return OK, binary.BigEndian.AppendUint16(nil, uint16(r.IO.Analog(int(body[0]))))
+	case kind == Motion && length == 0:
+		reply, _ = binary.Append(nil, binary.BigEndian, r.IO.Motion()) // Its size is fixed.
+	case kind == SPIBytes:
+		r.IO.Transfer(*cmp.Or(s.spiSettings, &spi.Settings{Bits: 8}), body, body)
+		return OK, body
+	case kind == Load && length == 4, kind == Store && length == 6:
+		a, err := bus.MappedOn(r.Chip.Part(), binary.BigEndian.Uint32(body))
+		if err != nil {
+			return s.refuse(kind, err.Error())
+		}
+		if kind == Load {
+			return OK, binary.BigEndian.AppendUint16(body[:0], r.Port.Read(a))
+		}
+		r.Port.Write(a, binary.BigEndian.Uint16(body[4:]))
 	case s.Extension != nil && s.Extension(kind, body):
 	default:
 		return s.refuse(kind, fmt.Sprintf("there is no request %q of %d bytes", kind, length))

@@ -182,6 +182,13 @@ func (s *Summary) sentence() string {
 	if s.DelaySeconds > 0 {
 		text += fmt.Sprintf("; delays took %v", s.DelaySeconds)
 	}
+	var others []string
+	for _, other := range s.Others {
+		others = append(others, fmt.Sprintf("%s for %s", phrase.Plural(other.Bytes, "byte"), other.Name))
+	}
+	if others != nil {
+		text += "\n     not checked: " + strings.Join(others, ", ")
+	}
 	return text
 }
 

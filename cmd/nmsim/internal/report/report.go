@@ -4,6 +4,7 @@ package report
 
 import (
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
+	"github.com/nmsim/nmsim/firmware/board"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -65,6 +66,8 @@ type Summary struct {
 	Registers []Use               `json:"registers,omitempty"`
 	// ShowRegisters has the plain format print them too.
 	ShowRegisters bool `json:"-"`
+	// Others are the other devices that the program talked to.
+	Others []board.Other `json:"other_devices,omitempty"`
 	// Remarks say what else the reader should know, such as what was not judged.
 	Remarks []string `json:"remarks,omitempty"`
 	// Assumed names the assumptions that decided something in the run.

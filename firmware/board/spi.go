@@ -1,0 +1,163 @@
+package board
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/nmsim/nmsim/bus/spi"
+	"github.com/nmsim/nmsim/registers"
+)
+
+// An SPIDevice is another device on the SPI bus that answers, such as an SD card.
+type SPIDevice interface {
+	// Transfer clocks mosi out and miso in. They have one length, and may be one slice.
+	Transfer(mosi, miso []byte)
+	// Deselect is for each rise of its chip select.
+	Deselect()
+}
+
+// selects is what the board has seen of the chip selects as a whole.
+type selects struct {
+	lowPins []Pin // that were high before, and are not the chip's, in the order in which they fell
+	// stray holds the first bytes sent since the chip's select was last high and a pin last changed.
+	stray []byte
+}
+
+// selectState is what a pin has shown of being a chip select. Nothing says which pins are, so
+// one counts as such once it has gone low for bytes that were not the chip's, and then high again.
+type selectState struct {
+	device          SPIDevice
+	name            string
+	isSelect        bool
+	carried         bool // such bytes have been sent since it fell
+	wasLowWithChips bool
+	fellAfterFrame  bool
+}
+
+// AttachSPI puts a device on the bus, behind a chip select.
+func (io *IO) AttachSPI(p Pin, name string, device SPIDevice) {
+	io.pin(p).selectState = selectState{device: device, name: name, isSelect: true}
+}
+
+// SelectPin is the chip's select.
+func (io *IO) SelectPin() Pin { return Pin(io.board.SelectPin) }
+
+// ChipSelected reports whether bytes on the SPI bus now reach the chip.
+func (io *IO) ChipSelected() bool { return io.board.SPISpeed != 0 && io.isLow(io.SelectPin()) }
+
+func (io *IO) pinFell(p Pin) {
+	if state := io.pin(p); p != io.SelectPin() && (state.wasHigh || state.device != nil) {
+		io.selects.lowPins = append(io.selects.lowPins, p)
+		state.fellAfterFrame = io.bridge.FrameIsComplete()
+	}
+	if other := Pin(io.board.ResetPin); other != 0 && (p == other || p == io.SelectPin()) && io.isLow(other) && io.isLow(io.SelectPin()) {
+		io.reset()
+	}
+}
+
+func (io *IO) pinRose(p Pin) {
+	if p == io.SelectPin() {
+		io.bridge.Deselect()
+		return
+	}
+	io.selects.lowPins = slices.DeleteFunc(io.selects.lowPins, func(low Pin) bool { return low == p })
+	state := io.pin(p)
+	if state.device != nil {
+		state.device.Deselect()
+	}
+	if state.carried && !state.isSelect {
+		state.isSelect = true
+		if state.wasLowWithChips {
+			io.reportTwoSelects(p)
+		}
+	}
+	state.carried, state.fellAfterFrame = false, false
+}
+
+// Transfer clocks bytes on the SPI bus, to whichever device the pins select. mosi and miso have one length, and may be one slice.
+func (io *IO) Transfer(settings spi.Settings, mosi, miso []byte) {
+	if len(mosi) == 0 {
+		return
+	}
+	if !io.ChipSelected() {
+		io.transferOther(settings, mosi, miso)
+		return
+	}
+	for _, p := range io.selects.lowPins {
+		state := io.pin(p)
+		state.wasLowWithChips = true
+		// A pin that falls after the chip's whole frame, with the chip still selected, is the select of the next device.
+		if state.isSelect || state.fellAfterFrame {
+			io.reportTwoSelects(p)
+		}
+	}
+	io.bridge.Apply(settings)
+	io.bridge.Select()
+	io.bridge.Transfer(mosi, miso)
+}
+
+func (io *IO) reportTwoSelects(other Pin) {
+	io.Report.About(other.String()).Reportf("two-selects", "%v was low together with the chip's select, %v, so two devices took the same bytes and drove MISO", other, io.SelectPin())
+}
+
+func (io *IO) transferOther(settings spi.Settings, mosi, miso []byte) {
+	const kept = 8 // enough for a header
+	s := &io.selects
+	s.stray = append(s.stray, mosi[:min(len(mosi), kept-len(s.stray))]...)
+	io.clock.Carry(8*len(mosi), cmp.Or(settings.Speed, io.board.SPISpeed, registers.MHz))
+	if len(s.lowPins) > 0 {
+		p := s.lowPins[len(s.lowPins)-1]
+		state := io.pin(p)
+		if state.name == "" {
+			state.name = "SPI on " + p.String()
+		}
+		state.carried = true
+		io.CountOther(state.name, len(mosi))
+		if state.device != nil {
+			state.device.Transfer(mosi, miso)
+			return
+		}
+	}
+	for i := range miso {
+		miso[i] = 0xFF
+	}
+}
+
+// endStray judges the bytes that missed the chip, when the next pin changes or the run ends. They
+// were another device's only if its select ends them, since any output, such as an LED's, may be low.
+func (io *IO) endStray(changing Pin) {
+	s := &io.selects
+	if len(s.stray) == 0 {
+		return
+	}
+	isFrame, chips := spi.BeginsFrame(s.stray), io.SelectPin()
+	s.stray = s.stray[:0]
+	other := slices.IndexFunc(s.lowPins, func(p Pin) bool { return p == changing || io.pin(p).isSelect })
+	switch {
+	case io.board.SPISpeed == 0:
+		io.Report.Missed("SPI was used, and the %s board's chip is not on it", io.board.Name)
+	case other >= 0:
+		io.Report.Missed("%v was used, and this board's is %s", s.lowPins[other], chips.number())
+	case isFrame && io.pin(chips).drive < Low:
+		io.Report.Missed("the chip's select, %v, was not an output", chips)
+		io.Report.Reportf("select-not-output", "a frame for the chip was sent while its select, %v, was not an output, so it reached nobody", chips)
+	default:
+		io.Report.Missed("no chip select pin was low, and this board's is %s", chips.number())
+		if isFrame {
+			io.Report.Reportf("spi-unselected", "a frame for the chip was sent while its select, %v, was high", chips)
+		}
+	}
+}
+
+// Finish judges the last bytes of a run.
+func (io *IO) Finish() { io.endStray(io.SelectPin()) }
+
+func (p Pin) number() string {
+	if p >= firstGPIO {
+		return p.String()
+	}
+	return fmt.Sprint(int(p))
+}
+
+func i2cName(address uint16) string { return fmt.Sprintf("I2C address 0x%02X", address) }
