@@ -40,6 +40,8 @@ type app struct {
 	// written are the report files that the command has written, with any error in them.
 	written    []string
 	firstError error
+	// beforeExit, if set, is the last thing to run. It may end the process by a signal.
+	beforeExit func()
 }
 
 func main() {
@@ -57,6 +59,9 @@ func main() {
 		failNamedReports(os.Args[1:], a.written, a.firstError)
 	}
 	a.files.discard()
+	if a.beforeExit != nil {
+		a.beforeExit()
+	}
 	os.Exit(a.status)
 }
 
