@@ -24,6 +24,25 @@ type restsOn struct {
 	status    registers.Assumptions
 	index     registers.Assumptions
 	pointer   registers.Assumptions
+	// context is the only one whose neurons rest on knowledge, or 0 if any may.
+	context uint8
+}
+
+// addKnowledge records that what a context has learned rests on assumptions. Context 0 stands for all.
+func (r *restsOn) addKnowledge(a registers.Assumptions, context uint8) {
+	switch {
+	case a == 0:
+	case r.knowledge == 0:
+		r.context = context
+	case r.context != context:
+		r.context = 0
+	}
+	r.knowledge |= a
+}
+
+// knowledgeOf returns the assumptions behind the neurons that answer in a context.
+func (r *restsOn) knowledgeOf(context uint8) registers.Assumptions {
+	return when(r.context == 0 || context == 0 || context == r.context, r.knowledge)
 }
 
 // when gives an assumption if it decides something, and otherwise none.

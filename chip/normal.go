@@ -46,6 +46,7 @@ func (c *Chip) readNormal(e *registers.Event) uint16 {
 	case registers.CAT:
 		return c.readCategory(e)
 	case registers.NID:
+		e.Assumed |= c.restsOn.knowledge // Any context's neurons may have taken the places before it.
 		c.markAnswer(e)
 		and, neurons := c.chain.Identifier()
 		note(e, registers.SharedNID, neurons > 1)
@@ -89,7 +90,7 @@ func (c *Chip) fire(e *registers.Event, last byte) {
 	note(e, registers.NoneInContext, c.chain.NoneInContext())
 
 	mayWrap := summed*math.MaxUint8 > math.MaxUint16 && c.chain.GCR()&registers.NormLsup == 0
-	firing := c.restsOn.knowledge | e.Assumed&registers.IndexWraps |
+	firing := c.restsOn.knowledgeOf(c.chain.GCR()&registers.ContextMask) | e.Assumed&registers.IndexWraps |
 		when(carriesOver, registers.DistanceCarriesOver) | when(mayWrap, registers.DistanceWraps)
 	if c.marksAll {
 		met := c.chain.LeftoversMet()
@@ -97,7 +98,7 @@ func (c *Chip) fire(e *registers.Event, last byte) {
 		note(e, registers.StaleByte, met.Stale)
 	}
 	status := firing | when(c.Status() == registers.Identified && c.chain.FlagsDiffer(), registers.FlagIgnoredInStatus)
-	c.restsOn = restsOn{knowledge: c.restsOn.knowledge, firing: firing, answers: firing, status: status}
+	c.restsOn = restsOn{knowledge: c.restsOn.knowledge, context: c.restsOn.context, firing: firing, answers: firing, status: status}
 	e.Assumed |= status | when(c.Status() == registers.Unknown, registers.LcompLatency)
 }
 
@@ -138,7 +139,12 @@ func (c *Chip) learn(e *registers.Event, category uint16) {
 	}
 	lesson := c.chain.Learn(category, c.minif, c.maxif, c.denied)
 	e.Assumed |= unsure | lesson.Assumed | c.restsOn.status&registers.FlagIgnoredInStatus
-	c.restsOn.knowledge |= unsure
+	// A vector that was sent under other settings may have fired the neurons of another context.
+	context := c.chain.GCR() & registers.ContextMask
+	if unsure.Has(registers.SettingsAtCat) {
+		context = 0
+	}
+	c.restsOn.addKnowledge(unsure, context)
 	c.restsOn.answers, c.restsOn.status = registers.CatDropsAnswers, registers.CatKeepsStatus
 	if !lesson.Known {
 		// The search finds the distance that becomes the new neuron's AIF.

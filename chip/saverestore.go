@@ -65,7 +65,7 @@ func (c *Chip) setEveryCAT(e *registers.Event, value uint16) {
 	c.chain.SetEveryCAT(value & registers.CategoryMask)
 	clear(c.lengths[:])
 	e.Assumed |= when(value&registers.Degenerated != 0, registers.TestcatDropsFlag)
-	c.restsOn.knowledge |= e.Assumed
+	c.restsOn.addKnowledge(e.Assumed, 0)
 	c.restsOn.pointer |= when(c.pointer != 0, registers.TestcatKeepsPointer)
 	if c.denied.Has(registers.TestcatKeepsPointer) {
 		c.pointer = 0
@@ -127,7 +127,7 @@ func (c *Chip) load(e *registers.Event, into []byte) (highByte uint16) {
 
 func (c *Chip) store(e *registers.Event, components []byte) {
 	c.markComponents(e, len(components))
-	c.restsOn.knowledge |= e.Assumed & registers.IndexWraps
+	c.restsOn.addKnowledge(e.Assumed&registers.IndexWraps, 0)
 	if c.pastEnd(e) {
 		c.chain.SkipComponents(len(components))
 	} else {

@@ -163,6 +163,18 @@ func TestOnlyWhatRestsOnAnAssumptionIsExcused(t *testing.T) {
 		Broadcast(m, []byte{10, 0})
 		m.Read(DIST)
 	}
+	// Context 2 learns from a byte that was never written.
+	tainted := func(context uint16, read Address) func(*parallel.Master) {
+		return func(m *parallel.Master) {
+			teach(m, 1, 10)
+			m.Write(GCR, 2)
+			teach(m, 2, 10)
+			teach(m, 3, 50, 50)
+			m.Write(GCR, context)
+			Broadcast(m, []byte{10})
+			m.Read(read)
+		}
+	}
 	cleared := func(m *parallel.Master) {
 		m.Write(NSR, ModeSR)
 		m.Write(TESTCOMP, 0xFF)
@@ -196,6 +208,11 @@ func TestOnlyWhatRestsOnAnAssumptionIsExcused(t *testing.T) {
 		{"failed", 5, born(CAT, CAT, CAT, CAT)},
 		{"reset-clears-memory", 510, longer},
 		{"failed", 511, longer},
+		{"reset-clears-memory", 7, tainted(2, DIST)},
+		{"failed", 7, tainted(1, DIST)},
+		{"reset-clears-memory", 2, tainted(1, NCOUNT)},
+		{"failed", 4, tainted(1, NCOUNT)},
+		{"failed", 0x0C, afterLearning},
 		{"failed", 0x7F, cleared},
 		{"nsr-readable-in-sr-mode", 0xFFFF, born(NSR)},
 		{"cat-keeps-status", 8, afterLearning},

@@ -129,7 +129,7 @@ func (c *Check) start(reader *vcd.Reader) {
 	case c.tick == 0:
 		c.remark("there is no $timescale, so setup, hold and the clock's speed were not judged")
 	default:
-		c.edges = newEdges(c, reader.SamplePeriod)
+		c.edges = newEdges(c, &reader.Header)
 	}
 	c.result.Signals = c.wiring.described
 	c.decoder = parallel.NewDecoder(c.Model.Part())

@@ -154,8 +154,10 @@ func kinds(said string) string {
 func TestGoodCapturesPass(t *testing.T) {
 	edges, _ := good()
 	for remark, timings := range map[string][]timing{
-		"":                     {{host: 2000, chip: 3000}, {host: -15001}, {host: 15001}, {half: 20300, host: -14500, grain: 2000}, {}, {split: true}, {half: 14285}, {half: 500000, chip: 2000, grain: 10000}},
-		"too coarse to show 5": {{half: 14286, chip: 2000, grain: 10000}},
+		"":                                   {{host: 2000, chip: 3000}, {host: -15001}, {host: 15001}, {}, {split: true}, {half: 14285}, {half: 500000, chip: 2000, grain: 10000}},
+		"samples 2.0 ns apart cannot show 5": {{half: 20300, host: -14500, grain: 2000}},
+		"an effect of sampling":              {{half: 14286, chip: 2000, grain: 10000}},
+		"too coarse to show 5":               {{half: 14286, chip: 2000, grain: 10000}},
 	} {
 		for _, tm := range timings {
 			said, result := check(edges.vcd(tm))
@@ -163,6 +165,23 @@ func TestGoodCapturesPass(t *testing.T) {
 				t.Errorf("%+v: %s%+v", tm, said, result)
 			}
 		}
+	}
+}
+
+func simulated(text string) string { return strings.Replace(text, "a test", "Icarus Verilog", 1) }
+
+func TestSimulationGetsNoAllowanceForSampling(t *testing.T) {
+	edges, _ := good()
+	if said, _ := check(simulated(edges.vcd(timing{half: 20300, host: -14500, grain: 2000}))); !strings.HasPrefix(said, "hold: ") {
+		t.Error(said)
+	}
+}
+
+func TestMissingSelectIsMentioned(t *testing.T) {
+	edges, _ := good()
+	_, result := check(strings.Replace(edges.vcd(timing{}), " CS_", " enable", 1))
+	if len(result.Remarks) != 1 || !strings.HasPrefix(result.Remarks[0], "no signal for CS_") {
+		t.Error(result.Remarks)
 	}
 }
 
@@ -195,9 +214,11 @@ func TestEachFaultIsCaught(t *testing.T) {
 		"capture-cut: the capture ends inside read DIST":                                        edges[:dist+9].vcd(timing{}),
 		"capture-cut: the capture ends with DS high for read DIST":                              edges[:dist+1].vcd(timing{}),
 		"capture-cut: the capture begins inside a vector":                                       edges[vector+2:].vcd(timing{}),
-		"hold: DS": edges.vcd(timing{host: -17000}),
-		"clock-too-fast: G_CLK had a period of 27.0 ns": edges.vcd(timing{half: 13500}),
-		"failed: DS was high while DATA1 held x or z":   strings.Replace(edges[:vector].vcd(timing{}), "b0000000000000011 ", "b00000000000000x1 ", 1),
+		"clock-too-fast: G_CLK had a period of 20.0 ns (50":                                     simulated(edges.vcd(timing{half: 14286, chip: 2000, grain: 10000})),
+		"failed: read DIST, which began at ":                                                    edges[:dist+9].vcd(timing{}) + "#999000000\n",
+		"hold: DS":                                                                              edges.vcd(timing{host: -17000}),
+		"clock-too-fast: G_CLK had a period of 27.0 ns":                                         edges.vcd(timing{half: 13500}),
+		"failed: DS was high while DATA1 held x or z":                                           strings.Replace(edges[:vector].vcd(timing{}), "b0000000000000011 ", "b00000000000000x1 ", 1),
 	} {
 		said, _ := check(text)
 		kind, _, _ := strings.Cut(want, ":")
@@ -226,7 +247,7 @@ func TestSignalsAreFoundByName(t *testing.T) {
 		"spaced":       {regexp.MustCompile(`(?m)^([01])(\w)$`).ReplaceAllString(vectors, "$1 $2"), nil},
 		"from Python":  {rename(vectors, "\nb", "\nb0b"), nil},
 		"decoys":       {rename(vectors, "$scope module tb", decoy), nil},
-		"prefixed": {rename(vectors, " DS", " nm_ds", " RW_", " nm_rw_n", " REG", " nm_reg", " DATA", " nm_data", " RDY", " nm_rdy", " ID_", " nm_id_n", " UNC_", " nm_unc_n",
+		"prefixed": {rename(vectors, " DS", " nm_ds", " RW_", " nm_rw_n", " REG", " nm_reg", " CS_", " nm_cs_n", " DATA", " nm_data", " RDY", " nm_rdy", " ID_", " nm_id_n", " UNC_", " nm_unc_n",
 			"$scope module tb $end", "$scope module tb $end $var wire 8 ^ data [7:0] $end $var wire 1 % ready $end"), nil},
 		"mapped":   {rename(wires, " DS", " strobe", " DATA", " D", " REG2", " ch7"), []string{"ds=tb.strobe", "DATA=D", "REG2=ch7"}},
 		"inverted": {rename(vectors, "G_RESET_", "reset", "\n0C\n", "\n1C\n", "\n1C\n", "\n0C\n"), []string{"G_RESET_=!reset"}},
@@ -290,6 +311,15 @@ func TestAnotherBusIsNamed(t *testing.T) {
 	other := "$scope module u1 $end $var wire 1 ~ DS $end $var wire 1 ^ RW_ $end $var wire 1 % RDY $end $var wire 16 & DATA $end $upscope $end $enddefinitions"
 	text := strings.Replace(edges.vcd(timing{}), "$enddefinitions", other, 1)
 	if _, result := check(text); !slices.Equal(result.Remarks, []string{"the bus in tb was checked, and the one in u1 was not; --map chooses"}) {
+		t.Error(result.Remarks)
+	}
+	instance := func(name, strobe string) string {
+		return "$scope module " + name + " $end $var wire 1 " + strobe + " DS $end $var wire 1 ^ RW_ $end $var wire 1 % RDY $end $var wire 16 & DATA $end $upscope $end "
+	}
+	text = edges.vcd(timing{})
+	shared := regexp.MustCompile(`(\w+) DS `).FindStringSubmatch(text)[1]
+	text = strings.Replace(text, "$upscope", instance("u0", shared)+instance("u1", "~")+"$upscope", 1)
+	if _, result := check(text); !slices.Equal(result.Remarks, []string{"the bus in tb was checked, and the one in tb.u1 was not; --map chooses"}) {
 		t.Error(result.Remarks)
 	}
 }

@@ -13,6 +13,7 @@ import (
 // A command is the one that the capture's chip took last, with what the model made of it.
 type command struct {
 	began    uint64
+	cycle    uint64           // in which it began
 	expected *registers.Event // valid until the model's next command
 	// kept is what the command before it left on DATA.
 	kept uint16
@@ -47,6 +48,7 @@ func (c *Check) begin(s state) {
 	}
 	cmd := &c.command
 	cmd.began, cmd.unknownData, cmd.uncReleased, c.clearingLeft = c.at, false, false, 0
+	cmd.cycle = c.result.Cycles
 	c.setClock(c.at)
 	cmd.expected = c.Model.Do(d.Command.Op, d.Command.Address, d.Command.Value)
 	c.noteCategory(cmd.expected)
@@ -82,7 +84,7 @@ func (c *Check) abandonCommand() {
 		seen := outcome{Command: d.Command, clocks: uint16(min(d.Clocks, parallel.LongestCommand+1))}
 		c.differs(seen.excuseLatency(e), "%v: RDY was still low after %d clocks, expected %d", d.Command, d.Clocks, e.Clocks)
 	}
-	d.End(c.fromChip(parallel.Result(e).Data(), true))
+	d.End(c.fromChip(parallel.Result(e).Data(), e.Assumed&^registers.TimingAssumptions != 0))
 	c.history.add(c.Model, outcome{Command: d.Command}, e.Assumed)
 	c.at = now
 	c.tell(e.Op, e.Address, e.Value)
@@ -110,7 +112,7 @@ func (c *Check) complete(before, now state) {
 		c.judge(&seen, differ)
 	}
 	e := cmd.expected
-	c.endData(&seen)
+	c.endData(&seen, differ&(data|latency) == 0 && c.result.WrongResults == 0)
 	if e.Facts.Has(registers.Learned) && cmd.uncReleased && seen.judged&uncertain != 0 && differ == 0 && c.track.lost == notLost {
 		c.unpromised(registers.UNCLowUntilRDY, "%v: UNC_ was not low throughout, though a neuron committed", d.Command)
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 // endData judges what DATA carried inside a command, and ends the command.
-func (c *Check) endData(seen *outcome) {
+func (c *Check) endData(seen *outcome, agreesWithModel bool) {
 	d, e := &c.decoder, c.command.expected
 	if !d.DataWasPulled() && !e.Facts.Has(registers.Searched) {
 		d.End(nil)
@@ -19,7 +19,7 @@ func (c *Check) endData(seen *outcome) {
 			otherSearch, got, want = clock, uint64(d.Data(clock)), uint64(progress)
 		}
 	}
-	hostDrove := d.End(c.fromChip(seen.lines.Data(), false))
+	hostDrove := d.End(c.fromChip(seen.lines.Data(), !agreesWithModel))
 	if !hostDrove && otherSearch > 0 && (e.Op == registers.Write && e.Assumed == 0 || e.Op == registers.Read && seen.lines.Data() == result) && c.track.lost == notLost {
 		c.unpromised(registers.SearchOnData, "%v: DATA was 0x%04X in clock %d, expected 0x%04X", d.Command, got, otherSearch, want)
 	}
@@ -29,7 +29,7 @@ func (c *Check) endData(seen *outcome) {
 // shows only the wired bus, and no source says when the chip's result appears there. So
 // the host is blamed for a line that was low though the result has it high, and for any
 // word but the result in the first of several clocks, when the chip is still decoding.
-func (c *Check) fromChip(final uint16, abandoned bool) func(clock uint64, data uint16) bool {
+func (c *Check) fromChip(final uint16, inDoubt bool) func(clock uint64, data uint16) bool {
 	e := c.command.expected
 	expected := parallel.Result(e).Data()
 	switch {
@@ -41,7 +41,7 @@ func (c *Check) fromChip(final uint16, abandoned bool) func(clock uint64, data u
 	case e.Op == registers.Write:
 		final = expected
 	}
-	resultIsKnown := c.track.lost == notLost && !c.track.late && (e.Assumed&^registers.TimingAssumptions == 0 || e.Op == registers.Read && !abandoned)
+	resultIsKnown := c.track.lost == notLost && !c.track.late && !inDoubt && (e.Assumed&^registers.TimingAssumptions == 0 || e.Op == registers.Read)
 	lasted, kept := c.decoder.Clocks, c.command.kept
 	return func(clock uint64, data uint16) bool {
 		switch {

@@ -37,14 +37,26 @@ func (c *Check) join(now state, seenFromStart bool) {
 func (c *Check) leave(last state, how string) {
 	d := &c.decoder
 	switch {
+	case d.Phase == parallel.Busy && d.Clocks <= c.command.expected.Clocks && c.isStalled():
+		c.fail("%v, which began at %s, never ended: the chip's clock was stopped, by CS_ or at G_CLK", d.Command, c.moment(c.command.began))
 	case d.Phase == parallel.Busy && d.Clocks <= c.command.expected.Clocks:
 		c.Report.About(how).Reportf("capture-cut", "%s inside %v, whose result was not checked", how, d.Command)
 	case d.Phase == parallel.Idle && last.lines&(bus.DS|bus.CSN) == bus.DS:
 		c.Report.About(how).Reportf("capture-cut", "%s with DS high for %v, which was not checked", how, d.Decode(last.lines))
 	case d.Phase == parallel.InReset && d.InUse():
-		c.Report.About(how).ReportAs(registers.Note, "capture-cut", "%s with G_RESET_ low, as it has been since %s", how, c.moment(c.command.began))
+		level := registers.Note
+		if c.isStalled() {
+			level = registers.Warning
+		}
+		c.Report.About(how).ReportAs(level, "capture-cut", "%s with G_RESET_ low, as it has been since %s", how, c.moment(c.command.began))
 	}
 	c.abandon()
+}
+
+// isStalled reports whether the capture has gone on far longer than a command or a reset pulse takes.
+func (c *Check) isStalled() bool {
+	const clocks = 1000
+	return c.result.Cycles-c.command.cycle > clocks || c.edges.periods > 0 && (c.at-c.command.began)/clocks > c.edges.span/c.edges.periods
 }
 
 // abandon ends a command, or the clearing after a reset, whose RDY never rose.
@@ -109,7 +121,7 @@ func (c *Check) beginReset(now state, seenFromStart bool) {
 	c.Model.Reset()
 	c.history.add(c.Model, outcome{Command: parallel.Command{Op: registers.Reset}}, 0)
 	c.decoder.BeginReset(seenFromStart)
-	c.command, c.synced = command{began: now.time, statusKnown: true, status: statusLines}, true
+	c.command, c.synced = command{began: now.time, cycle: c.result.Cycles, statusKnown: true, status: statusLines}, true
 	c.result.BeganWithReset = c.result.BeganWithReset || c.result.Commands == 0
 	c.tell(registers.Reset, 0, 0)
 }

@@ -180,7 +180,7 @@ func wire(reader *vcd.Reader, part registers.Part, mappings []Mapping, tickPerCl
 		return w, fmt.Errorf("no signal for %s; name it with --map LINE=SIGNAL. Found: %s. The file has %s",
 			w.nameOf(missing), w.summary(), listNames(reader.Variables))
 	}
-	if absent := (bus.ResetN | bus.IDN | bus.UNCN) &^ w.present; absent != 0 {
+	if absent := (bus.ResetN | bus.CSN | bus.IDN | bus.UNCN) &^ w.present; absent != 0 {
 		w.remarks = append(w.remarks, fmt.Sprintf("no signal for %s, so that was not checked; --map can name it", w.nameOf(absent)))
 	}
 	return w, nil
@@ -188,7 +188,12 @@ func wire(reader *vcd.Reader, part registers.Part, mappings []Mapping, tickPerCl
 
 // isOnChipAnalyser recognises Vivado's ILA, which takes a sample at each rising edge and leaves the clock out.
 func isOnChipAnalyser(h *vcd.Header) bool {
-	return strings.Contains(h.Version, "Vivado") || slices.ContainsFunc(h.Variables, func(v vcd.Variable) bool { return v.Name == "_TRIGGER" })
+	isTrigger := func(v vcd.Variable) bool { return v.Name == "_TRIGGER" }
+	isClock := func(v vcd.Variable) bool {
+		name := strings.ToLower(v.Name)
+		return strings.Contains(name, "clk") || strings.Contains(name, "clock")
+	}
+	return slices.ContainsFunc(h.Variables, isTrigger) || strings.Contains(h.Version, "Vivado") && !slices.ContainsFunc(h.Variables, isClock)
 }
 
 // choose binds the best match for each line. Only a mapped bit may replace part of a vector.
@@ -224,18 +229,23 @@ func (w *wiring) choose(reader *vcd.Reader, ranked []match) {
 	}
 }
 
-// remarkOnOtherBuses names each scope that has a whole bus of its own. One inside the chosen scope is taken to be connected to it.
+// remarkOnOtherBuses names each scope that has a whole bus of its own. Most simulators give connected
+// signals one code. In a file that does not, a scope inside the chosen one is taken to be connected to it.
 func (w *wiring) remarkOnOtherBuses(all, chosen []match) {
 	const core = bus.DS | bus.RWN | bus.RDY | 1
 	at := slices.IndexFunc(chosen, func(m match) bool { return m.lines.High(1) })
 	if at < 0 {
 		return
 	}
+	isChosen := func(m match) bool {
+		return slices.ContainsFunc(chosen, func(c match) bool { return c.variable.Code == m.variable.Code })
+	}
 	taken, found := chosen[at].variable, map[string]bus.Pins{}
+	sharesCodes := slices.ContainsFunc(all, func(m match) bool { return m.lines == bus.DS && m.variable.Scope != taken.Scope && isChosen(m) })
 	for _, m := range all {
 		scope := m.variable.Scope
 		nested := strings.HasPrefix(scope+".", taken.Scope+".") || strings.HasPrefix(taken.Scope, scope+".") || taken.Scope == ""
-		if nested || m.variable.Code == taken.Code || found[scope]&core == core {
+		if scope == taken.Scope || nested && !sharesCodes || m.lines.High(bus.DS|bus.RDY) && isChosen(m) || found[scope]&core == core {
 			continue
 		}
 		found[scope] |= m.lines

@@ -43,7 +43,9 @@ type Slave struct {
 	clock    *bus.Clock
 	speed    registers.Frequency
 
-	acknowledged  bool
+	addressed bool
+	// awaitsRead is set after a message that only named a register.
+	awaitsRead    bool
 	registerNamed bool
 	// scanning is set from a probe of another address until the next message that is no probe.
 	scanning bool
@@ -74,8 +76,19 @@ func (s *Slave) Speed() registers.Frequency { return s.speed }
 // Frames counts the messages begun.
 func (s *Slave) Frames() uint64 { return s.frames }
 
+// WasAddressed reports whether the host has sent to the address of a chip that has a slave, even an absent one.
+func (s *Slave) WasAddressed() bool { return s.addressed }
+
+// Finish reports a register that was named, and then neither written nor read. Call it when the host has finished.
+func (s *Slave) Finish() {
+	if s.awaitsRead {
+		s.aboutRegister(registers.Write).Reportf("i2c-cut", "a message named %s, but no value or read followed, so it did nothing", bus.Name(s.register, registers.Write))
+	}
+	s.awaitsRead = false
+}
+
 // FoundByScan reports whether the host has probed several addresses, and the chip has answered to its own.
-func (s *Slave) FoundByScan() bool { return s.acknowledged && s.scanning }
+func (s *Slave) FoundByScan() bool { return s.addressed && !s.Absent && s.scanning }
 
 // A byte is followed by its acknowledge; a message also has a start, and a stop or a repeated start.
 const bitsPerByte, framingBits = 9, 2
@@ -86,9 +99,8 @@ func (s *Slave) start(address uint16, bytes int, probe bool) error {
 	s.clock.Carry(framingBits+bitsPerByte, s.speed)
 	if s.Absent || !s.part.I2C || address != Address {
 		s.missChip(address, bytes, probe)
-	} else {
-		s.acknowledged = true
 	}
+	s.addressed = s.addressed || s.part.I2C && address == Address
 	if !s.Acknowledges(address) {
 		return ErrNoAcknowledge
 	}
@@ -142,8 +154,11 @@ func (s *Slave) Send(address uint16, message []byte) error {
 		other.Send(message)
 		return nil
 	}
-	s.register, s.registerNamed, s.scanning = registers.Address(message[0]), true, false
-	words := message[1:]
+	register, words := registers.Address(message[0]), message[1:]
+	if register != s.register {
+		s.Finish()
+	}
+	s.register, s.registerNamed, s.scanning, s.awaitsRead = register, true, false, len(words) == 0
 	s.markRepeats(words)
 	for ; len(words) >= 2; words = words[2:] {
 		s.target.Write(s.register, uint16(words[0])<<8|uint16(words[1]))
@@ -170,6 +185,7 @@ func (s *Slave) Receive(address uint16, message []byte) error {
 		copy(message, []byte{0xFF})
 		return nil
 	}
+	s.awaitsRead = false
 	s.markRepeats(message)
 	for at := 0; at < len(message); at += 2 {
 		word := s.target.Read(s.register)

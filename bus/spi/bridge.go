@@ -99,6 +99,8 @@ func (b *Bridge) Deselect() {
 		b.Report.Reportf("spi-joined", "the frame to %v %s was followed by another header, with no rise of chip select between them", b.op, bus.Name(b.address, b.op))
 	case b.received%2 != 0:
 		b.aboutFrame("cut").Reportf("spi-cut", "a frame to %v %s ended inside word %d", b.op, bus.Name(b.address, b.op), words+1)
+	case words == 0 && announced > 0 && b.op == registers.Write:
+		b.aboutFrame("cut").Reportf("spi-cut", "a frame to write %s ended before its first word", bus.Name(b.address, b.op))
 	case words != announced:
 		b.reportLength(announced, words)
 	}
@@ -106,7 +108,7 @@ func (b *Bridge) Deselect() {
 
 func (b *Bridge) reportLength(announced, carried int) {
 	level, how := registers.Warning, "too long"
-	if (carried-announced)%256 == 0 {
+	if carried > 0 && (carried-announced)%256 == 0 {
 		level = registers.Note
 	}
 	if carried < announced {
@@ -141,12 +143,13 @@ func (b *Bridge) Transfer(mosi, miso []byte) {
 	if len(mosi) == 0 {
 		return
 	}
-	if !b.selected || b.Absent || b.board.SPISpeed == 0 {
+	isWired := b.selected && b.board.SPISpeed != 0
+	if isWired && !b.settingsChecked {
+		b.checkSettings()
+	}
+	if !isWired || b.Absent {
 		b.unanswered(miso)
 		return
-	}
-	if !b.settingsChecked {
-		b.checkSettings()
 	}
 	b.keepExcess(mosi)
 	for len(mosi) > 0 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/registers"
 )
 
@@ -11,6 +12,8 @@ import (
 type answers struct {
 	noneInContext bool // the vector met committed neurons, but none in its context
 	isFresh       bool // none has been read
+	tookCATFirst  bool // the only read was a CAT that gave an answer
+	droppedByMode bool // the chip has been in Save/Restore mode since the last vector
 	awaitsCAT     bool // an answer is waiting that no Read CAT has taken
 }
 
@@ -32,7 +35,8 @@ func (c *Checker) read(e *registers.Event) {
 
 func (c *Checker) readAnswer(e *registers.Event) {
 	c.useAnswer(e)
-	c.answers = answers{awaitsCAT: e.Address == registers.DIST && e.Value != registers.Undriven}
+	before, answered := c.answers, e.Value != registers.Undriven
+	c.answers = answers{awaitsCAT: e.Address == registers.DIST && answered, tookCATFirst: before.isFresh && e.Address == registers.CAT && answered}
 	switch {
 	case e.Components > 0:
 		c.trip(about("answer-without-vector", e), "%v came inside a vector, at index %d: no neuron fires before Write LCOMP", accessOf(e), e.Index)
@@ -40,6 +44,12 @@ func (c *Checker) readAnswer(e *registers.Event) {
 		k := about("answer-without-vector", e)
 		k.level = registers.Warning
 		c.trip(k, "%v came after a Write CAT, with no vector since, and gave no answer (assumption %v)", accessOf(e), registers.CatDropsAnswers)
+	case before.droppedByMode && !answered:
+		c.trip(kind{rule: "answer-without-vector", level: registers.Warning, subject: "after Save/Restore mode"},
+			"%v came with no vector since Save/Restore mode, and gave no answer", accessOf(e))
+	case before.tookCATFirst && e.Address == registers.DIST && e.Status == registers.Identified:
+		c.trip(kind{rule: "cat-before-dist", level: registers.Warning, subject: "Read DIST"},
+			"Read DIST came after the answer's Read CAT, and gave %s, which is not that answer's distance", bus.Format(e.Address, e.Value))
 	case e.Facts.Has(registers.MixedPending):
 		c.heldCategory = c.hold(kind{rule: "cat-before-dist"}, func() string { return lowestNotNearest(e) })
 	case e.Facts.Has(registers.SkippedSelection):

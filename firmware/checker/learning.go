@@ -62,7 +62,8 @@ func (c *Checker) endVector(e *registers.Event) {
 	case c.restored[e.GCR] != 0 && c.restored[e.GCR] != length && e.Components == e.Index:
 		c.trip(kind{rule: "length-mismatch"}, "the vector has length %d, but context %d was restored with length %d", length, e.GCR&registers.ContextMask, c.restored[e.GCR])
 	}
-	c.statusRead, c.dynAnswer.vectorSince = nil, c.dynAnswer.read
+	c.statusRead, c.dynStale = nil, c.dynRead
+	c.countLoneLCOMPs(e)
 	if r := c.withoutAIF; r != nil && e.Mode&registers.ModeKNN == 0 {
 		c.tripAt(r.began, kind{rule: "record-without-aif"}, "a record was restored with no AIF, so in RBF mode its neuron fires within whatever field it had before")
 		c.withoutAIF = nil
@@ -71,6 +72,17 @@ func (c *Checker) endVector(e *registers.Event) {
 	c.useSettings()
 	c.midVector, c.sentUnder = false, settingsOf(e)
 	c.answers = answers{isFresh: true, noneInContext: e.Facts.Has(registers.NoneInContext), awaitsCAT: e.Status != registers.Unknown}
+}
+
+// countLoneLCOMPs finds a driver that sends every component to LCOMP.
+func (c *Checker) countLoneLCOMPs(e *registers.Event) {
+	const suspicious = 3
+	if e.Index == 0 {
+		c.loneLCOMPs += e.Commands()
+	}
+	if c.loneLCOMPs >= suspicious {
+		c.trip(kind{rule: "lcomp-repeated"}, "%d components in a row went to LCOMP, so each was a whole vector, and only the last counts", suspicious)
+	}
 }
 
 // otherLength finds neurons in context that learned another length. It gives 0 for none.
@@ -113,6 +125,10 @@ func (c *Checker) learn(e *registers.Event) {
 	if e.Value&registers.Degenerated != 0 {
 		c.trip(kind{rule: "category-bit-15"}, "Write CAT 0x%04X has bit 15 set, which is dropped: it learns category %d", e.Value, category)
 	}
+	if c.lastLearned == 0x100 && e.Value == 0x200 {
+		c.trip(kind{rule: "bytes-swapped", level: registers.Warning, subject: "categories"}, "categories 256 and then 512 were learned, which are 1 and 2 with their bytes swapped")
+	}
+	c.lastLearned = e.Value
 	c.lastCategory(e)
 	c.missSetting(registers.MINIF, c.restored != nil)
 	c.missSetting(registers.MAXIF, c.restored != nil)

@@ -17,13 +17,21 @@ type protocol struct {
 	statusRead *moment  // inside a vector that has not ended
 	answers    answers
 	walk       walk
+	// firstRereads counts the walks in a row that read neuron 1 alone, since the mode last changed.
+	firstRereads int
+	// loneLCOMPs counts the vectors of one component in a row, with no other command between them.
+	loneLCOMPs int
+	// lastLearned is the category of the last Write CAT, or 0.
+	lastLearned uint16
 	forgetting
 	// firstFields are the MINIF and MAXIF under which each NCR's first neuron was learned.
 	firstFields map[uint8]fields
 	// awaitsPoll is set from a DYN.START until a read of DYN.STATUS shows that the run has ended.
 	awaitsPoll bool
-	// dynAnswer says whether DYN.CAT has been read since the last DYN.START, and a vector has come since that.
-	dynAnswer struct{ read, vectorSince bool }
+	dynStarted bool
+	// dynRead holds the registers of the co-processor's answer that were read since the last DYN.START,
+	// and dynStale those of them that were read before the last vector.
+	dynRead, dynStale fieldSet
 }
 
 // Observe checks one event. It is a [registers.Observer].
@@ -47,6 +55,9 @@ func (c *Checker) Observe(e *registers.Event) {
 		c.settle(e)
 	}
 	c.clock = e.Clock
+	if e.Address != registers.LCOMP {
+		c.loneLCOMPs = 0
+	}
 	switch {
 	case e.Facts.Has(registers.Ignored):
 		c.wrongMode(e)
@@ -145,7 +156,7 @@ func (c *Checker) modeRegister(e *registers.Event) {
 	c.mode, c.midVector = uint8(e.Value), false
 	if (c.mode^e.Mode)&registers.ModeSR != 0 {
 		c.endWalk()
-		c.answers = answers{}
+		c.answers, c.firstRereads = answers{droppedByMode: e.Committed > 0}, 0
 	}
 }
 
@@ -157,7 +168,12 @@ func (c *Checker) settingMidVector(e *registers.Event) {
 }
 
 func (c *Checker) highByte(e *registers.Event) {
-	if e.Op == registers.Write && e.Value > 0xFF {
+	switch {
+	case e.Op != registers.Write || e.Value <= 0xFF:
+	// A component of 256 is more likely one that was scaled too far.
+	case e.Value&0xFF == 0 && (e.Value > 0x100 || e.Address == registers.GCR || e.Address == registers.NCR):
+		c.trip(about("bytes-swapped", e), "%v 0x%04X is %d with its two bytes swapped, so the chip took 0", accessOf(e), e.Value, e.Value>>8)
+	case e.Address != registers.NCR: // A saved NCR has part of the neuron's identifier there.
 		c.trip(about("reserved-bits", e), "%v 0x%04X has a high byte, which is dropped: the chip took %d", accessOf(e), e.Value, e.Value&0xFF)
 	}
 }
@@ -200,7 +216,7 @@ func (c *Checker) coprocessor(e *registers.Event) {
 	}
 	switch e.Address {
 	case dyn.START:
-		c.awaitsPoll, c.dynAnswer.read, c.dynAnswer.vectorSince = true, false, false
+		c.awaitsPoll, c.dynStarted, c.dynRead, c.dynStale = true, true, 0, 0
 	case dyn.STATUS:
 		c.awaitsPoll = c.awaitsPoll && e.Facts.Has(registers.Busy)
 	case dyn.CAT, dyn.NID, dyn.NIDHI, dyn.OUT:
@@ -211,10 +227,13 @@ func (c *Checker) coprocessor(e *registers.Event) {
 			c.trip(k, "%v came while the co-processor was busy, and gave no answer", accessOf(e))
 		case c.awaitsPoll:
 			c.trip(k, "%v came before DYN.STATUS had shown the run as done; it worked only because enough time had passed", accessOf(e))
-		case c.dynAnswer.vectorSince && e.Address == dyn.CAT:
+		case !c.dynStarted && c.sentUnder != settings{}:
+			k.subject = "never started"
+			c.trip(k, "%v gave no answer: no DYN.START followed the vector", accessOf(e))
+		case c.dynStale.has(registers.Address(e.Address.Offset())):
 			k.subject = "no DYN.START"
 			c.trip(k, "%v gave the last run's answer again: no DYN.START followed the new vector", accessOf(e))
 		}
-		c.dynAnswer.read = c.dynAnswer.read || e.Address == dyn.CAT
+		c.dynRead |= 1 << e.Address.Offset()
 	}
 }

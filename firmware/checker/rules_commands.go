@@ -12,7 +12,7 @@ const (
 var commandRules = []Rule{
 	{
 		Name: "cat-before-dist", Level: registers.Error,
-		Cause:  "Read CAT came with no Read DIST before it, while the pending neurons differ in category. The chip then gives the lowest category that fired, not the nearest. It is no mistake if the next command is a Write CAT.",
+		Cause:  "Read CAT came with no Read DIST before it, while the pending neurons differ in category. The chip then gives the lowest category that fired, not the nearest. It is no mistake if the next command is a Write CAT. A Read DIST that follows its answer's Read CAT is a warning.",
 		Cure:   "Read DIST before each Read CAT.",
 		Trips:  twoCategories + "vector 14\nread CAT == 1\n",
 		Avoids: twoCategories + "vector 14\nread DIST == 1\nread CAT == 2\n",
@@ -26,7 +26,7 @@ var commandRules = []Rule{
 	},
 	{
 		Name: "answer-without-vector", Level: registers.Error,
-		Cause:  "Read DIST or Read CAT came inside a vector, before its Write LCOMP, and gave 0xFFFF. It is a warning after a Write CAT, which is assumed to drop the answers, and for a Read NSR inside a vector that never ends.",
+		Cause:  "Read DIST or Read CAT came inside a vector, before its Write LCOMP, and gave 0xFFFF. It is a warning after a Write CAT or Save/Restore mode, which drop the answers, and for a Read NSR inside a vector that never ends.",
 		Cure:   "Send the last component to LCOMP, and read the answers before any Write CAT.",
 		Trips:  twoCategories + "write COMP 14\nread DIST == 0xFFFF\n",
 		Avoids: twoCategories + "write LCOMP 14\nread DIST == 1\n",
@@ -54,7 +54,7 @@ var commandRules = []Rule{
 	},
 	{
 		Name: "bytes-swapped", Level: registers.Error,
-		Cause:  "Write NSR had a valid value in its high byte and 0 in its low one, so the driver sends the bytes of a word in the wrong order. SMBus word calls do that.",
+		Cause:  "A write to a register of one byte had its value in the high byte and 0 in the low one, so the driver sends the bytes of a word in the wrong order. SMBus word calls do that. Categories 256 and 512 in turn are a warning.",
 		Cure:   "Send and receive each word high byte first.",
 		Trips:  "write NSR 0x1000\n",
 		Avoids: "write NSR 0x0010\n",
@@ -81,8 +81,15 @@ var commandRules = []Rule{
 		Avoids: fullCurie + "vector 10\nwrite CAT 1\n",
 	},
 	{
+		Name: "lcomp-repeated", Level: registers.Warning,
+		Cause:  "Three or more components in a row went to LCOMP. Each is then a vector of its own, and replaces the one before.",
+		Cure:   "Send only a vector's last component to LCOMP, and the others to COMP.",
+		Trips:  "write LCOMP 10 20 30\nwrite CAT 1\n",
+		Avoids: "write COMP 10 20\nwrite LCOMP 30\nwrite CAT 1\n",
+	},
+	{
 		Name: "length-mismatch", Level: registers.Warning,
-		Cause:  "A vector's length differs from that of the vectors learned, or the short records restored, in its context. A shorter one ignores what they learned; a longer one is compared with stale memory.",
+		Cause:  "A vector's length differs from that of the vectors learned, or the short records restored, in its context. A shorter one ignores what they learned; a longer one is compared with stale memory. A save that is one component short is reported too.",
 		Cure:   "Keep one length in a context, and give other lengths contexts of their own.",
 		Trips:  "vector 1 2 3\nwrite CAT 1\nvector 1 2\n",
 		Avoids: "vector 1 2 3\nwrite CAT 1\nwrite GCR 2\nvector 1 2\n",
@@ -129,7 +136,7 @@ var commandRules = []Rule{
 	},
 	{
 		Name: "dyn-not-polled", Level: registers.Warning,
-		Cause:  "The co-processor's answer was read before DYN.STATUS had shown the run as done. That works only while the link or the host is slower than the run. It is an error if the run had not ended. An answer that is read again after a new vector, with no DYN.START, is reported too.",
+		Cause:  "The co-processor's answer was read before DYN.STATUS had shown the run as done. That works only while the link or the host is slower than the run. It is an error if the run had not ended. An answer that is read after a new vector, with no DYN.START, is reported too.",
 		Cure:   "Write DYN.START for each vector, and read DYN.STATUS until bit 0 is clear.",
 		Trips:  twoCategories + "vector 14\nwrite DYN.START\nidle 1000\nread DYN.CAT == 2\n",
 		Avoids: twoCategories + "vector 14\nwrite DYN.START\npoll DYN.STATUS == 2 mask 3 within 1000\nread DYN.CAT == 2\n",

@@ -6,13 +6,13 @@ import "github.com/nmsim/nmsim/registers"
 var linkRules = []Rule{
 	{
 		Name: "spi-length", Level: registers.Warning,
-		Cause:     "An SPI frame carried more or fewer words than its header announced. This bridge goes by chip select; another may not. It is only a note if the two agree modulo 256.",
+		Cause:     "An SPI frame carried more or fewer words than its header announced. This bridge goes by chip select; another may not. It is only a note if it carried some, and the two agree modulo 256.",
 		Cure:      "Put the number of 16-bit words in bytes 5-7, high byte first.",
 		Otherwise: "the frame 01 81 00 00 01 00 00 01 00 0A 00 0B, which announces one word and carries two",
 	},
 	{
 		Name: "spi-cut", Level: registers.Error,
-		Cause:     "An SPI frame ended inside its header or a word. Half a write is lost; half a read has had its side effects.",
+		Cause:     "An SPI frame ended inside its header or a word, or a write ended before its first word. Half a write is lost; half a read has had its side effects.",
 		Cure:      "Hold chip select low for the 8-byte header and every word after it.",
 		Otherwise: "the frame 01 81 00 00 01 00 00 01 00, which ends after a high byte",
 	},
@@ -24,7 +24,7 @@ var linkRules = []Rule{
 	},
 	{
 		Name: "i2c-cut", Level: registers.Error,
-		Cause:     "An I2C transfer ended inside a word. Half a write is lost; half a read has had its side effects.",
+		Cause:     "An I2C transfer ended inside a word, or named a register and then neither wrote nor read it. Half a write is lost; half a read has had its side effects.",
 		Cure:      "Write or read two bytes a register, high byte first.",
 		Otherwise: "nmsim exec --board cm1k-i2c -- i2ctransfer -y 1 w2@0x4a 0x06 0x05",
 	},

@@ -18,7 +18,7 @@ var saveRestoreRules = []Rule{
 	},
 	{
 		Name: "no-resetchain", Level: registers.Error,
-		Cause:  "Records were read with no RESETCHAIN before them. Save/Restore mode starts at the ready-to-learn neuron, so the committed ones are not saved.",
+		Cause:  "Records were read with no RESETCHAIN before them. Save/Restore mode starts at the ready-to-learn neuron, so the committed ones are not saved. It is a warning if only CAT was read, or only that neuron's components.",
 		Cure:   "Write RESETCHAIN after entering Save/Restore mode.",
 		Trips:  twoCategories + "write NSR 0x10\nread AIF\nread CAT == 0\n",
 		Avoids: twoCategories + restoreStart + "read AIF\nread CAT == 1\n",
@@ -60,7 +60,7 @@ var saveRestoreRules = []Rule{
 	},
 	{
 		Name: "setting-lost", Level: registers.Warning,
-		Cause:  "FORGET put GCR, MINIF or MAXIF back to its default, and the driver went on as if it had not: after a restore, or having set the register just before the FORGET.",
+		Cause:  "FORGET put GCR, MINIF or MAXIF back to its default, and the driver went on as if it had not: after a restore, or having set the register just before the FORGET. A lone Write MINIF in Save/Restore mode is lost too.",
 		Cure:   "Write GCR, MINIF and MAXIF after the FORGET.",
 		Trips:  "write MAXIF 30\nwrite FORGET\nvector 10\nwrite CAT 1\n",
 		Avoids: "write FORGET\nwrite MAXIF 30\nvector 10\nwrite CAT 1\n",

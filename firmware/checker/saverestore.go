@@ -13,6 +13,7 @@ type walk struct {
 	isRegular bool // records and bare Read CATs have not alternated
 	// first is the walk's first record, and current the one that no CAT has ended yet.
 	first, current record
+	lastRead       fieldSet     // by the last record that ended
 	ended          int          // records
 	endedBy        registers.Op // the last one
 	restored       int          // records that were written with their components
@@ -28,6 +29,7 @@ type record struct {
 	read, written    fieldSet
 	beforeComponents fieldSet // those accessed before the last COMP
 	length           int      // of the components written
+	lengthRead       int
 	ncr              uint8
 	aif, minif       uint16
 	began            moment
@@ -86,6 +88,12 @@ func (c *Checker) field(e *registers.Event) {
 	}
 	if e.Op == registers.Read {
 		r.read |= 1 << e.Address
+		if e.Address == registers.NCR {
+			r.ncr = uint8(e.Value)
+		}
+		if e.Address == registers.COMP {
+			r.lengthRead = max(r.lengthRead, e.Index+e.Commands())
+		}
 		if e.Facts.Has(registers.StaleByte) && e.Pointer < e.Committed {
 			c.staleByteRead(e)
 		}
@@ -96,6 +104,7 @@ func (c *Checker) field(e *registers.Event) {
 	case registers.COMP:
 		r.length = max(r.length, e.Index+e.Commands())
 	case registers.NCR:
+		c.highByte(e)
 		r.ncr = uint8(e.Value)
 	case registers.AIF:
 		r.aif = e.Value
@@ -110,17 +119,27 @@ func (c *Checker) endRecord(e *registers.Event) {
 	c.skippedRecord(e)
 	switch {
 	case e.Op == registers.Read && !w.fromStart && !w.wrote && e.Committed > 0 && r.read&^(1<<registers.NCR) != 0:
-		c.tripAt(r.began, kind{rule: "no-resetchain"}, "%v began behind the %s, at the one that is ready to learn, so none of them was read",
-			r.beganWith, phrase.Plural(e.Committed, "committed neuron"))
+		c.missedResetchain(e.Committed)
+	case e.Op == registers.Read && r.read.has(registers.AIF) && r.lengthRead > 0 && r.lengthRead == e.LearnedLength(r.ncr)-1:
+		c.trip(kind{rule: "length-mismatch", subject: "save"}, "the save read %d of the %d components that neuron %d learned", r.lengthRead, r.lengthRead+1, e.Pointer+1)
 	case e.Op == registers.Write && e.Value&registers.CategoryMask != 0 && !e.Facts.Has(registers.PastEnd):
 		c.restoreRecord(e)
 	}
 	if w.ended == 0 {
 		w.first = *r
 	}
-	w.wrote = w.wrote || e.Op == registers.Write
+	w.wrote, w.lastRead = w.wrote || e.Op == registers.Write, r.read
 	w.current, w.ended, w.endedBy = record{ncr: registers.DefaultGCR}, w.ended+1, e.Op
 	w.pointer, w.committed = e.Pointer+1, e.Committed
+}
+
+func (c *Checker) missedResetchain(committed int) {
+	w, k := &c.walk, kind{rule: "no-resetchain"}
+	if w.ended == 0 && w.current.read&^(1<<registers.NCR) == 1<<registers.COMP {
+		k.level = registers.Warning // A test may mean to read the last vector back.
+	}
+	c.tripAt(w.current.began, k, "%v began behind the %s, at the one that is ready to learn, so none of them was read",
+		w.current.beganWith, phrase.Plural(committed, "committed neuron"))
 }
 
 func (c *Checker) restoreRecord(e *registers.Event) {
@@ -155,11 +174,17 @@ func (c *Checker) endWalk() {
 	trailing, first := r.accessed(op), w.first.accessed(op)
 	switch {
 	// Reading CAT alone is how a driver skips to the neuron that it wants.
-	case w.ended > 0 && trailing != 0 && trailing&first == 0 && (first != 0 || op == registers.Write || free && w.pointer == w.committed && w.fromStart):
+	case w.ended > 0 && trailing != 0 && trailing&first == 0 && (first != 0 || op == registers.Write || w.ended > 1 && w.lastRead == trailing && w.fromStart || free && w.pointer == w.committed && w.fromStart):
 		c.tripAt(r.began, kind{rule: "cat-not-last", subject: op.String()}, "%v came after neuron %d's CAT, which had moved the pointer on, so it reached neuron %d%s",
 			r.beganWith, w.pointer, w.pointer+1, map[bool]string{true: "; the records before it are shifted too"}[w.ended > 1])
-	case free && r.read == 0 && r.written.has(registers.COMP) && r.written.has(registers.AIF):
+	case free && r.read == 0 && r.written.has(registers.COMP) && r.written != 1<<registers.COMP:
 		c.tripAt(r.began, kind{rule: "not-committed", subject: "no CAT"}, "neuron %d was given a record with no Write CAT at its end, so it is not committed", w.pointer+1)
+	case free && w.ended == 0 && r.read == 0 && r.written == 1<<registers.MINIF:
+		c.tripAt(r.began, kind{rule: "setting-lost", subject: "Save/Restore mode"}, "Write MINIF in Save/Restore mode went to neuron %d, which is not committed, and not to the global register", w.pointer+1)
+	case !w.fromStart && !w.wrote && w.ended == 0 && w.committed > 0 && r.read.has(registers.COMP) && r.read.has(registers.AIF):
+		c.missedResetchain(w.committed)
+	case !w.fromStart && !w.wrote && w.ended > 1 && w.ended == w.committed && w.first.read|r.read == 0 && !w.sawEnd:
+		c.trip(kind{rule: "no-resetchain", level: registers.Warning, subject: "CAT"}, "%d categories were read from behind the %[1]d committed neurons, with no RESETCHAIN first", w.ended)
 	case w.miscounted != nil && w.ended == w.miscount && w.first.read != 0:
 		c.tripAt(*w.miscounted, kind{rule: "count-in-sr-mode"}, "Read NCOUNT gave the pointer's place, %d, and only that many of the %d committed neurons were then read", w.miscount, w.committed)
 	case w.fromStart && w.restored > 1 && w.restored == w.pointer && !free:
@@ -167,5 +192,6 @@ func (c *Checker) endWalk() {
 			phrase.Plural(w.restored, "neuron"), w.committed-w.pointer)
 	}
 	c.overwrittenRecord()
+	c.rereadRecord()
 	c.walk = walk{}
 }

@@ -158,6 +158,9 @@ func (r *Rig) Attach(check *capture.Check) {
 func (r *Rig) Finish() {
 	r.IO.Finish()
 	r.SPI.Finish()
+	if !r.IO.Stopped() {
+		r.I2C.Finish()
+	}
 	if r.IO.Stopped() {
 		r.Checker.Pause() // What the host had begun is not its mistake.
 	}
@@ -169,7 +172,8 @@ func (r *Rig) Finish() {
 		r.recorder.Flush()
 	}
 	// Two valid tests send no command: a driver run against a missing board, and a scan of the I2C bus.
-	if r.Config.Faults.NoBoard && r.Frames() > 0 || r.I2C.FoundByScan() {
+	triedChip := r.Config.Board.SPISpeed != 0 && r.SPI.Frames() > 0 || r.I2C.WasAddressed()
+	if r.Config.Faults.NoBoard && triedChip || r.I2C.FoundByScan() {
 		r.Checker.MarkChecked()
 	}
 	if !r.Config.Unchecked {

@@ -141,6 +141,8 @@ func (p *parser) write() error {
 		return err
 	}
 	switch words := len(p.vector) + len(p.values); {
+	case words == 0 && keepsLastWrite(p.address) && hashNumber.Match(p.words.line[first:]):
+		return errors.New("# begins a comment, so this would write 0: leave the # out")
 	case words == 0:
 		p.vector = append(p.vector, 0)
 	case words > 1 && keepsLastWrite(p.address):
@@ -159,18 +161,25 @@ func keepsLastWrite(a registers.Address) bool {
 	return r != nil && r.KeepsLastWrite
 }
 
-var thousands = regexp.MustCompile(`^[\s,]*\d\d?,\d\d\d\b`)
+var (
+	thousands  = regexp.MustCompile(`^[\s,]*\d\d?,\d\d\d\b`)
+	hashNumber = regexp.MustCompile(`^[\s,]*#(\$|0x)?\d[[:xdigit:]]*\s*(;|$)`)
+)
 
 func (p *parser) read() error {
 	if err := p.register(registers.Read); err != nil {
 		return err
 	}
 	if p.accept("==") {
+		first := p.at
 		if err := p.list("a value", 0xFFFF, true); err != nil {
 			return err
 		}
-		if len(p.values) == 0 {
+		switch {
+		case len(p.values) == 0:
 			return errors.New("== needs a value after it")
+		case len(p.values) == 2 && keepsLastWrite(p.address) && thousands.Match(p.words.line[first:p.at]):
+			return errors.New("this may be one value or two: leave the comma out, or put a space after it")
 		}
 	}
 	if err := errors.Join(p.masking(), p.timing()); err != nil {
@@ -291,6 +300,11 @@ func (p *parser) masking() error {
 	}
 	mask, err := number(p.next(), "a mask", 0xFFFF)
 	p.mask = uint16(mask)
+	for _, v := range p.values {
+		if err == nil && v.step == 0 && (p.mask == 0 || v.first != 0 && v.first&p.mask == 0) {
+			return fmt.Errorf("mask 0x%X hides all of the value 0x%X, so this would not check it", p.mask, v.first)
+		}
+	}
 	return err
 }
 
