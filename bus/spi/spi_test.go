@@ -75,6 +75,8 @@ func TestFrames(t *testing.T) {
 		{bus.NeuroShield, "01 01 000006 000000", "", 0, ""},
 		{bus.NeuroShield, "01 01 000006 000002 0000", "0002", 1, "warning spi-length"},
 		{bus.NeuroShield, "01 01 000006 000101 0000", "0002", 1, "note spi-length"},
+		{bus.NeuroShield, "01 01 000006 000100", "", 0, "warning spi-length"},
+		{bus.NeuroShield, "01 81 000007 000001", "", 0, "error spi-cut"},
 		{bus.NeuroShield, "01 01 0000", "", 0, "error spi-cut"},
 		{bus.NeuroShield, "01 01 000007 000001 00", "40", 1, "error spi-cut"},
 		{bus.NeuroShield, "01 81 000007 000001 12", "00", 0, "error spi-cut"},

@@ -35,8 +35,7 @@ type boardSession struct {
 // A boardRun is one chip of such a session.
 type boardRun struct {
 	*rig.Rig
-	tally  report.Tally
-	passed bool
+	tally report.Tally
 }
 
 func (s *boardSession) addBoardFlags(c *cobra.Command) {
@@ -109,23 +108,26 @@ func (s *boardSession) powerOn() (*boardRun, error) {
 	return run, err
 }
 
-// report ends a run. A program's status is nil for a client of serve.
-func (s *boardSession) report(name string, run *boardRun, status *int, remarks ...string) {
+// judgeRun ends a run. A program's status is nil for a client of serve.
+func (s *boardSession) judgeRun(name string, run *boardRun, status *int, remarks ...string) *report.Summary {
 	run.FinishProgram()
 	summary := report.Summarize(name, run.Rig, false)
 	summary.Registers, summary.Status, summary.Remarks = run.tally.Uses(), status, remarks
 	summary.ShowRegisters, summary.Others = s.showRegisters, run.IO.Others()
 	s.judge(summary)
-	run.passed = summary.Passed
-	s.announce(summary)
+	return summary
 }
 
-// endBoard writes the files of a run that has been reported, after a program that ended with that status.
-func (s *boardSession) endBoard(run *boardRun, status int) error {
-	err := s.saveKnowledge(run.Rig, run.passed && status == 0)
+// endBoard writes a run's files, and then reports it, so that a file that could not be written is no pass.
+func (s *boardSession) endBoard(run *boardRun, summary *report.Summary) error {
+	err := s.saveKnowledge(run.Rig, summary.Passed)
 	if s.recordFile != nil && !s.keepsOld(s.recordFile, run.Rig) {
 		err = errors.Join(err, s.recordFile.Commit())
 	}
+	if err != nil && summary.Passed {
+		summary.Passed, summary.Cause = false, err.Error()
+	}
+	s.announce(summary)
 	return err
 }
 
@@ -144,6 +146,5 @@ func (s *boardSession) runProgram(name string, program func(*rig.Rig) (status in
 		s.abandon(name, err)
 		return nil
 	}
-	s.report(name, run, &status, remarks...)
-	return s.endBoard(run, status)
+	return s.endBoard(run, s.judgeRun(name, run, &status, remarks...))
 }

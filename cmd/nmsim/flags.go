@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // parsed is a flag that is checked as it is read.
@@ -80,4 +82,15 @@ func positiveDuration(text string) (time.Duration, error) {
 		return 0, fmt.Errorf("%q is not a time above 0 with its unit, such as 2.5s or 300ms", text)
 	}
 	return d, nil
+}
+
+// checkPaths refuses what an unset shell variable leaves a flag for a file with: nothing, or the next flag.
+func checkPaths(c *cobra.Command) (err error) {
+	c.Flags().Visit(func(f *pflag.Flag) {
+		what, _ := pflag.UnquoteUsage(f)
+		if path := f.Value.String(); (what == "file" || what == "directory") && (path == "" || strings.HasPrefix(path, "--")) {
+			err = fmt.Errorf("--%s needs a %s, not %q", f.Name, what, path)
+		}
+	})
+	return err
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -9,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
 )
 
@@ -29,23 +29,31 @@ var (
 	jsonReportKind = beginsLike("a JSON report of nmsim", `\{"type":"(command|read|failure|finding|summary)"`)
 	vcdKind        = beginsLike("a VCD", `\s*(META |\$(date|version|timescale|comment|scope)\s)`)
 	responsesKind  = beginsLike("a table of responses", `answer 1\b`)
+	recordedScript = beginsLike("", `chip (nm500|cm1k|curie) \d+\n`)
 	scriptKind     = kind{"a script", func(path string, head []byte) bool {
-		return strings.EqualFold(filepath.Ext(path), ".nms") || bytes.HasPrefix(head, []byte("chip "))
+		return strings.EqualFold(filepath.Ext(path), ".nms") || recordedScript.matches(path, head)
 	}}
 )
 
-// kindOf gives the kind of an output whose extension chooses its format.
+// kindOf returns the kind of an output whose extension chooses its format.
 func kindOf(path string) kind {
 	switch extension := strings.ToLower(filepath.Ext(path)); extension {
 	case ".json":
 		return beginsLike("a knowledge file", `.*"nmsim knowledge"`)
 	case ".h", ".nms":
 		return beginsLike("a knowledge file that nmsim wrote", `[^\n]*[Ww]ritten by nmsim`)
-	case ".dat":
-		// Tables of text are often named so too.
-		return beginsLike("a Curie's knowledge file", `.*\x00`)
+	case ".nmk":
+		return beginsLike("a knowledge file", `.NMK`)
+	case ".png":
+		return beginsLike("a PNG picture", `.PNG`)
+	case ".svg":
+		return beginsLike("an SVG picture", `.*<svg`)
 	default:
-		return kind{"a " + extension + " file", func(string, []byte) bool { return true }}
+		// The makers' formats have no sure mark.
+		return kind{"a " + extension + " knowledge file", func(path string, _ []byte) bool {
+			_, err := knowledgefile.Load(path)
+			return err == nil
+		}}
 	}
 }
 

@@ -110,9 +110,18 @@ func (o *learnOptions) run(path string) (err error) {
 	if summary.Neurons == 0 {
 		return fmt.Errorf("%s: every row is a counter-example, so no neuron was learned", path)
 	}
-	if out == nil {
+	if err := o.judgeClock(o.app, o.json, summary.Frequency, summary.Chips, config.Part); err != nil {
+		return err
+	}
+	switch {
+	case out == nil:
 		o.remark("nothing was saved; name a file with -o")
-	} else if err := out.save(learned, knowledgefile.WordSize(o.wordSize)); err != nil {
+	case o.status != 0 && len(head(o.output)) > 0:
+		o.remark("%s stays as it was, since the run failed", o.output)
+	default:
+		err = out.save(learned, knowledgefile.WordSize(o.wordSize))
+	}
+	if err != nil {
 		return err
 	}
 	if curveFile != nil {
@@ -121,7 +130,7 @@ func (o *learnOptions) run(path string) (err error) {
 		}
 	}
 	o.report(summary)
-	return o.judgeClock(o.app, o.json, summary.Frequency, summary.Chips, config.Part)
+	return nil
 }
 
 // createPlot creates a picture's file early, so that a bad path is refused before the work.

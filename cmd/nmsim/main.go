@@ -107,11 +107,12 @@ or nothing was checked; 2 for bad usage or input.`,
 		Version:       versionText(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
-		PersistentPreRun: func(*cobra.Command, []string) {
+		PersistentPreRunE: func(c *cobra.Command, _ []string) error {
 			if verbose {
 				encoder := zapcore.NewConsoleEncoder(zap.NewDevelopmentEncoderConfig())
 				a.log = zap.New(zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(a.stderr)), zap.DebugLevel))
 			}
+			return checkPaths(c)
 		},
 	}
 	root.PersistentFlags().BoolVarP(&verbose, "verbose", "v", false, "log what is being done, on standard error")

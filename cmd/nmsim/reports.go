@@ -83,7 +83,10 @@ func failNamedReports(args, written []string, cause error) {
 			path = args[i+1]
 		}
 		name := strings.ToLower(strings.TrimLeft(flag, "-"))
-		if name == flag || min(levenshtein.ComputeDistance(name, "junit"), levenshtein.ComputeDistance(name, "json")) > 2 {
+		resembles := func(known string) bool {
+			return strings.Contains(name, known) || levenshtein.ComputeDistance(name, known) <= 2
+		}
+		if name == flag || !slices.ContainsFunc([]string{"junit", "json", "xml", "report"}, resembles) {
 			continue
 		}
 		var failed func(io.Writer, error) error

@@ -133,7 +133,7 @@ func (o *serveOptions) serve() error {
 	}
 	o.remark("listening on %v", listener.Addr())
 	err = (&socket.Server{Open: o.open, TurnedAway: o.turnedAway}).Serve(ctx, listener)
-	return errors.Join(err, o.reportAtEnd(), o.endBoard(o.run, 0))
+	return errors.Join(err, o.reportAtEnd())
 }
 
 // reportAtEnd reports the one chip of --shared and --once. Otherwise each client has had
@@ -156,8 +156,7 @@ func (o *serveOptions) reportAtEnd() (err error) {
 		run.SPI.Report.Missed("a client was turned away")
 		run.SPI.Report.About(reason.Error()).Reportf("requests-lost", "a client was turned away, since %v", reason)
 	}
-	o.report(name, run, nil)
-	return nil
+	return o.endBoard(run, o.judgeRun(name, run, nil))
 }
 
 func (o *serveOptions) turnedAway(reason error) {
@@ -191,7 +190,7 @@ func (o *serveOptions) open() (*socket.Link, func(), error) {
 		case o.once && first:
 			o.stop()
 		case !o.shared:
-			o.report(name, run, nil)
+			o.announce(o.judgeRun(name, run, nil))
 		}
 	}, nil
 }

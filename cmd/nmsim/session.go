@@ -169,6 +169,8 @@ func (s *session) saveKnowledge(r *rig.Rig, passed bool) error {
 	case len(head(s.save)) == 0 || s.reserved.file.InPlace():
 	case !passed:
 		reason = "the run failed"
+	case r.Config.Faults.String() != "":
+		reason = "the hardware had a fault"
 	case !r.Checker.Checked():
 		reason = "no command reached the chip"
 	case s.wouldEmpty(s.save, r):

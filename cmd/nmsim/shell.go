@@ -14,6 +14,7 @@ import (
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/reference"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/report"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/shell"
+	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/firmware/script"
 	"github.com/nmsim/nmsim/registers"
@@ -206,8 +207,10 @@ func (s *shellSession) saveTo(path string) error {
 		return errors.New("save needs a file: FILE.nms for the script, or FILE.nmk for the neurons")
 	case extension == ".nms" && s.runner.Depth() > 0:
 		return errors.New("end the repeat first")
-	case extension == ".nms" && len(s.typed) == 0 && len(head(path)) > 0:
-		return fmt.Errorf("%s stays as it was, since no statement has been typed", path)
+	case extension == ".nms" && !s.rig.Checker.Checked() && len(head(path)) > 0:
+		return fmt.Errorf("%s stays as it was, since no statement has reached the chip", path)
+	case extension != ".nms" && !s.interactive && s.hasFailed() && len(head(path)) > 0:
+		return fmt.Errorf("%s stays as it was, since the run has failed", path)
 	case extension != ".nms" && s.wouldEmpty(path, s.rig):
 		return fmt.Errorf("%s stays as it was, since it holds neurons and the chip has none", path)
 	case extension == ".nms":
@@ -225,6 +228,11 @@ func (s *shellSession) saveTo(path string) error {
 	}
 	s.out.Printf("saved %s\n", console.Safe(path))
 	return nil
+}
+
+func (s *shellSession) hasFailed() bool {
+	passed, _ := checker.Outcome{Findings: s.rig.Checker.Findings(), Failure: s.firstFailure, Status: s.status, Strict: s.strict}.Verdict()
+	return !passed
 }
 
 // writeScript puts what the flags chose into the script, so that it runs alike without them.

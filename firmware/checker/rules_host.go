@@ -6,7 +6,7 @@ import "github.com/nmsim/nmsim/registers"
 var hostRules = []Rule{
 	{
 		Name: "bad-transfer", Level: registers.Error,
-		Cause:     "A program's ioctl, read or write, or a client's request, was malformed or too large, and got the error that the kernel or the server gives.",
+		Cause:     "A program's ioctl, read or write, a client's request, or a bus call of the C library was malformed or too large, and got the error that the kernel or the server gives.",
 		Cure:      "Mend the argument that the message names, and check each call's result.",
 		Otherwise: "an SPI_IOC_MESSAGE ioctl of 5000 bytes",
 	},

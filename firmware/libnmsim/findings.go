@@ -10,14 +10,11 @@ import (
 	"github.com/nmsim/nmsim/bus/parallel"
 	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/registers"
-	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 func (h *handle) allow(c call) (int64, error) { return 0, h.Checker.Allow(c.in.text()) }
 
-// countFindings also notes that the program has asked for them.
 func (h *handle) countFindings(least registers.Level) (count int64) {
-	h.seen = len(h.Checker.Findings())
 	for _, f := range h.Checker.Findings() {
 		if f.Level >= least {
 			count++
@@ -26,8 +23,15 @@ func (h *handle) countFindings(least registers.Level) (count int64) {
 	return count
 }
 
-func (h *handle) findingCount(call) (int64, error) { return h.countFindings(registers.Note), nil }
-func (h *handle) errorCount(call) (int64, error)   { return h.countFindings(registers.Error), nil }
+func (h *handle) findingCount(call) (int64, error) {
+	h.seen = len(h.Checker.Findings())
+	return h.countFindings(registers.Note), nil
+}
+
+func (h *handle) errorCount(call) (int64, error) {
+	h.errorsSeen = len(h.Checker.Findings())
+	return h.countFindings(registers.Error), nil
+}
 
 // put copies text into a zeroed array, and leaves its last byte.
 func put(into []C.char, text string) {
@@ -60,21 +64,14 @@ func (h *handle) settle() {
 	h.FinishProgram()
 }
 
-func (h *handle) printRefusals() {
-	if h.refused > 0 {
-		fmt.Fprintf(h.process.stderr, "nmsim: %s gave an error, and sent nothing; the first was %s\n", phrase.Plural(h.refused, "bus call"), h.firstRefusal)
-	}
-	h.refused = 0
-}
-
 func (h *handle) finish(c call) (int64, error) {
 	h.settle()
 	if c.first != 0 {
 		for _, f := range h.Checker.Findings() {
 			h.print(f)
 		}
-		h.printRefusals()
 	}
+	h.seen = len(h.Checker.Findings())
 	return h.countFindings(registers.Warning), nil
 }
 
@@ -83,9 +80,8 @@ func (h *handle) finish(c call) (int64, error) {
 func (h *handle) reportUnseen() {
 	untouched := h.Frames() == 0 && h.Pins.Cycles() == 0
 	h.settle()
-	h.printRefusals()
-	for _, f := range h.Checker.Findings()[h.seen:] {
-		if f.Level == registers.Note || untouched && f.Rule == registers.NothingChecked {
+	for i, f := range h.Checker.Findings() {
+		if i < h.seen || i < h.errorsSeen && f.Level == registers.Error || f.Level == registers.Note || untouched && f.Rule == registers.NothingChecked {
 			continue
 		}
 		h.print(f)

@@ -29,8 +29,9 @@ type process struct {
 	// inherited holds the chips that were open at the fork, until the child first uses each.
 	inherited map[int32]journal
 	// failed is set by an error that the program never asked for.
-	failed atomic.Bool
-	exited bool
+	failed      atomic.Bool
+	lostTraffic atomic.Bool
+	exited      bool
 }
 
 var (
@@ -50,9 +51,8 @@ type handle struct {
 	closed  bool
 
 	scratch      []byte
-	seen         int // how many of the findings the program has asked for
-	refused      int // bus calls, since the program was last told
-	firstRefusal string
+	seen         int  // how many of the findings the program has asked for
+	errorsSeen   int  // how many of them it has asked about, counting only the errors
 	wasReset     bool // on the pins
 	isTestbench  bool // an HDL simulator drives the pins
 	lastLevels   bus.Pins
@@ -82,11 +82,19 @@ func (p *process) perform(c *call) int64 {
 		var err error
 		h, err = p.find(c.chip)
 		if err != nil {
+			p.warnOfLostTraffic(c, err)
 			return p.fail(codedError{err, C.NMSIM_BAD_HANDLE})
 		}
 		p.latest.Store(h)
 	}
 	return h.perform(c)
+}
+
+// warnOfLostTraffic prints the first bus call that had no open chip, and so no checker to report it.
+func (p *process) warnOfLostTraffic(c *call, err error) {
+	if f := &functions[c.function]; f.effect == carriesTraffic && !p.lostTraffic.Swap(true) {
+		fmt.Fprintf(p.stderr, "nmsim: %s sent nothing: %v\n", f.name, err)
+	}
 }
 
 func notOpen(chip int32) error { return fmt.Errorf("%d is not an open chip", chip) }
@@ -201,14 +209,10 @@ func (h *handle) perform(c *call) (result int64) {
 	return result
 }
 
-// refuse fails a call. It also counts lost traffic, since a driver's test shim rarely checks the result.
+// refuse fails a call. Lost traffic is also a finding, since a driver's test shim rarely checks the result.
 func (h *handle) refuse(f *function, err error) int64 {
 	if f.effect == carriesTraffic && !errors.Is(err, i2c.ErrNoAcknowledge) {
-		registers.Reporter(h.Checker.Report).Missed("a call of %s failed", f.name)
-		if h.refused == 0 {
-			h.firstRefusal = fmt.Sprintf("%s: %v", f.name, err)
-		}
-		h.refused++
+		registers.Reporter(h.Checker.Report).About(f.name).Reportf("bad-transfer", "%s sent nothing: %v", f.name, err)
 	}
 	return h.process.fail(err)
 }

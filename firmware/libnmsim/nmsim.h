@@ -1,8 +1,8 @@
 /* libnmsim: a cycle-accurate NeuroMem chip (NM500, CM1K, Intel Curie) for C, C++ and HDL tests.
  *
  * Every function returns a negative nmsim_error for a bad handle or argument, and
- * nmsim_last_error then says why. The number of refused bus calls is also printed on
- * standard error when the chip is finished or closed. Any number of chips may be open,
+ * nmsim_last_error then says why. A refused bus call is also the checker's error
+ * bad-transfer, since the driver's traffic was lost. Any number of chips may be open,
  * and any thread may call; calls on one chip are serialised. The checker is on, and
  * changes no result.
  *
@@ -118,7 +118,7 @@ enum nmsim_pin {
 int32_t nmsim_pins(nmsim_chip chip, int32_t levels);
 
 /* These let the checker see what levels alone do not show. Before nmsim_pins, name any
- * lines that are x or z; and give the time between two rising edges of the clock. */
+ * lines that are x or z, or that are high while the chip pulls them low; and give the time between two rising edges of the clock. */
 int32_t nmsim_pins_unknown(nmsim_chip chip, int32_t levels, int32_t unknown);
 int32_t nmsim_pins_period(nmsim_chip chip, int32_t picoseconds);
 

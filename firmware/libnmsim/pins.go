@@ -39,6 +39,9 @@ func (h *handle) pinsUnknown(c call) (int64, error) {
 		}
 	}
 	report := registers.Reporter(h.Checker.Report)
+	if (unknown &^ h.Pins.Outputs()).High(bus.DATA) && !levels.High(bus.DS) {
+		report.About("contention").Reportf("data-not-released", "the host drove DATA high while the chip pulled it low")
+	}
 	for _, signal := range bus.Signals(h.Chip.Part().RegLines) {
 		switch {
 		case !(unknown & listened).High(signal.Lines):

@@ -26,10 +26,10 @@ func New(t testing.TB, config rig.Config) *rig.Rig {
 	r.I2C.SkipsEmptyTx = true
 	t.Cleanup(func() {
 		t.Helper()
-		if t.Skipped() {
-			return
+		// A skipped test may stop anywhere, but the mistakes that it made before then still count.
+		if !t.Skipped() {
+			r.FinishProgram()
 		}
-		r.FinishProgram()
 		for _, f := range r.Checker.Findings() {
 			if f.Level == registers.Note {
 				t.Log(checker.Describe(f))

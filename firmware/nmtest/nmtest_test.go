@@ -69,3 +69,16 @@ func TestMistakeFailsTheTest(t *testing.T) {
 		}
 	}
 }
+
+type skipped struct{ spy }
+
+func (*skipped) Skipped() bool { return true }
+
+func TestSkipKeepsEarlierMistakes(t *testing.T) {
+	s := &skipped{spy{TB: t}}
+	nmtest.Port(s).Write(registers.NSR, 0x1000)
+	s.cleanup()
+	if !strings.Contains(s.errors, "bytes-swapped") {
+		t.Errorf("got %q", s.errors)
+	}
+}

@@ -163,6 +163,10 @@ func TestFailures(t *testing.T) {
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nwirte CAT 1":                  `a.nms:2: unknown statement "wirte"; did you mean write?`,
+		"read NSR == 4 mask 3":           "hides all of the value",
+		"read NCOUNT == 0 mask 0":        "hides all of the value",
+		"write MAXIF #100":               "# begins a comment",
+		"read MAXIF == 16,384":           "one value or two",
 		"read DSIT":                      "did you mean DIST?",
 		"read FORGET":                    "a read at its address is NCOUNT",
 		"write DIST 1":                   "a write at its address is INDEXCOMP",

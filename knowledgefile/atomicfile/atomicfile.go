@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"sync/atomic"
@@ -115,6 +116,9 @@ func (f *File) createOver(old fs.FileInfo) (err error) {
 func (f *File) Commit() error {
 	err := f.Flush()
 	if err == nil && f.target != "" {
+		err = f.recreateIfRemoved()
+	}
+	if err == nil && f.target != "" {
 		err = f.file.Sync()
 	}
 	if err == nil {
@@ -129,6 +133,24 @@ func (f *File) Commit() error {
 	}
 	f.unlock()
 	return nil
+}
+
+// recreateIfRemoved copies a temporary file that was removed while open, as by a test's "make clean".
+func (f *File) recreateIfRemoved() error {
+	if _, err := os.Lstat(f.file.Name()); !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	removed := f.file
+	defer removed.Close() //nolint:errcheck // Its contents are copied.
+	f.unlock()
+	if err := os.MkdirAll(filepath.Dir(f.target), 0o777); err != nil {
+		return err
+	}
+	if err := f.createBeside(); err != nil {
+		return err
+	}
+	_, err := io.Copy(f.file, io.NewSectionReader(removed, 0, math.MaxInt64))
+	return err
 }
 
 // Discard abandons the file. It does nothing after Commit, so it can be

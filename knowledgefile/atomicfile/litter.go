@@ -18,7 +18,7 @@ func (f *File) createBeside() (err error) {
 	sweep(directory)
 	for {
 		name := filepath.Join(directory, ".nmsim-"+rand.Text()[:10])
-		f.file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		f.file, err = os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 		if err != nil {
 			return err
 		}

@@ -35,6 +35,9 @@ func TestDoubtsNameTheFlagThatSettlesThem(t *testing.T) {
 		{rows(300, "$a,$b,$i"), "300 different values in 300 rows"},
 		{rows(20, "$a,$b,n$i") + rows(5, "$a,$b,n$i"), "20 different values in 25 rows"},
 		{rows(300, "$a,$b,$c") + "1,2,2.5\n", `row 301, column 3: "2.5" looks like a measurement`},
+		{"y,x,fold\n" + rows(30, "$c,$a,$c"), "seems to divide the rows"},
+		{"timestamp,x,label\n" + rows(30, "$i,$a,$c"), "may only identify the rows"},
+		{"x,label\n" + rows(30, "$a,c$c") + "1,\"c1\n2,c2\"\n", "stray quote"},
 		{"answer 1,answer 2\n" + rows(30, "$c,$c"), "named like the features"},
 
 		{"0,1,2,3,0\n" + rows(30, "5.$a,3.$b,1.4,0.2,0") + "6,3,5,2,1\n", "--header or --no-header"},

@@ -35,6 +35,8 @@ func (t *table) checkLabels(l *labelColumn, k *knowledgefile.Knowledge) error {
 				l.file, l.lines[i], quote(text), other)
 		case slices.Contains(missingValues, key):
 			doubt = "looks like a missing value"
+		case strings.Contains(text, "\n") && strings.ContainsRune(text, t.separator) && t.separator != ' ':
+			doubt = "seems to hold several rows, as after a stray quote"
 		case !numeric(text) && newWords == 1 && knownWords == 0 && numbers > 1:
 			doubt = "is the only one that is not a number"
 		case slices.Contains(totals, key) && l.onlyInLastRow(i):

@@ -41,6 +41,9 @@ func (t *table) labelToLearn(learned *knowledgefile.Context) (int, error) {
 	if rival := t.otherLabelByName(candidates); rival != noColumn {
 		return 0, t.ambiguousLabelError(rival, last)
 	}
+	if namesPartition(t.columnName(last)) {
+		return 0, t.errorf("the last, %s, seems to divide the rows for testing; name the labels' column with --label", t.describeColumn(last))
+	}
 	if len(candidates) > 1 && t.isInSeries(last) && t.isWhole(last) {
 		return 0, t.errorf("the last, %s, is named like the features before it; name the labels' column with --label", t.describeColumn(last))
 	}

@@ -38,11 +38,16 @@ var labelWords = strings.Fields(`label labels class classes classid classname cl
 	target targets species kind type variety group outcome diagnosis digit letter gesture activity truth
 	klasse kategorie classe clase categoria categoría catégorie etiqueta étiquette`)
 
-// suggestsIdentifiers reports whether a column's name is usual for the rows' serial numbers.
+// suggestsIdentifiers reports whether a column's name is usual for the rows' serial numbers or times.
 func suggestsIdentifiers(name string) bool {
 	parts := words(name)
-	return slices.Contains([]string{"index", "idx", "row", "#", "no.", "nr", "serial", "unnamed: 0"}, nameKey(name)) ||
+	return slices.Contains([]string{"index", "idx", "row", "#", "no.", "nr", "serial", "timestamp", "unnamed: 0"}, nameKey(name)) ||
 		len(parts) > 0 && parts[len(parts)-1] == "id"
+}
+
+// namesPartition reports whether a column's name is usual for the split into training and test rows.
+func namesPartition(name string) bool {
+	return slices.Contains([]string{"fold", "kfold", "split", "set", "subset", "partition", "usage", "train", "is_train"}, nameKey(name))
 }
 
 // seriesOf returns the stem of a name such as p0 or p1, or "" if the name does not end in a number.

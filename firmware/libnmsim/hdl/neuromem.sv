@@ -66,6 +66,13 @@ module neuromem #(
     own <= nmsim_pins(handle, lines);
   end
 
+  // A line that the chip pulls low, and that is not low, is being driven high.
+  always @(posedge G_CLK) begin : contention
+    logic [15:0] fought;
+    for (int i = 0; i < 16; i++) fought[i] = !own[i] && DATA[i] !== 1'b0;
+    if (fought != 0 && G_RESET_ && !DS) void'(nmsim_pins_unknown(handle, 0, {16'b0, fought}));
+  end
+
   // A clock may start with a stray edge, so only periods that begin out of reset count.
   real last_rise = -1, shortest = 2e9;  // shortest is in picoseconds
   always @(posedge G_CLK) begin : time_clock

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -75,7 +76,7 @@ func (j *JUnit) Error(file string, err error) {
 }
 
 func (j *JUnit) add(c testCase) {
-	c.Class = "nmsim"
+	c.Class, c.Name = "nmsim", console.Safe(c.Name)
 	j.suite.Cases, j.failures = append(j.suite.Cases, c), nil
 }
 
