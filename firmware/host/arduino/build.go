@@ -4,7 +4,6 @@
 package arduino
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"embed"
@@ -14,7 +13,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -41,9 +39,7 @@ type Build struct {
 	Messages io.Writer
 
 	compiler, flags []string
-	mu              sync.Mutex
-	objects         []string
-	included        map[string]bool // headers
+	messagesMu      sync.Mutex
 }
 
 // Program builds the sketch, and gives the path of the result.
@@ -52,44 +48,54 @@ func (b *Build) Program(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	directory := filepath.Dir(tabs[0].path)
-	libraries, err := findLibraries(b.Libraries, directory)
+	libraries, err := findLibraries(b.Libraries, filepath.Dir(tabs[0].path))
 	if err != nil {
 		return "", err
 	}
-	if err := b.prepare(directory, libraries); err != nil {
+	if err := b.prepare(); err != nil {
 		return "", err
 	}
+	var objects []string
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.Go(func() error { return b.compileCore(groupCtx) })
-	group.Go(func() error { return b.compileSketch(groupCtx, tabs, own, libraries) })
+	group.Go(func() (err error) {
+		objects, err = b.compileSketch(groupCtx, tabs, own, libraries)
+		return err
+	})
 	if err := group.Wait(); err != nil {
 		return "", err
 	}
+	// As with the Arduino tools, a function that nothing calls may refer to one that does not exist.
+	dropUnused := "-Wl,--gc-sections"
+	if runtime.GOOS == "darwin" {
+		dropUnused = "-Wl,-dead_strip"
+	}
 	program := filepath.Join(b.Directory, "sketch")
-	slices.Sort(b.objects)
-	_, err = b.invoke(ctx, slices.Concat([]string{"-rdynamic", "-o", program}, b.objects, []string{b.coreLibrary()})...)
-	return program, err
+	return program, b.run(ctx, slices.Concat([]string{"-rdynamic", dropUnused, "-o", program}, objects, []string{b.coreLibrary()})...)
 }
 
-func (b *Build) prepare(sketchDirectory string, libraries []library) error {
+func (b *Build) prepare() error {
 	b.compiler = strings.Fields(cmp.Or(strings.TrimSpace(os.Getenv("CXX")), "c++"))
 	if _, err := exec.LookPath(b.compiler[0]); err != nil {
 		return fmt.Errorf("a sketch needs a C++ compiler, and %s was not found; install g++ or clang, or name one in CXX", b.compiler[0])
 	}
 	// Unoptimised, a function that lacks its return still returns, as it does on a board; and the build is quick.
-	b.flags = []string{"-O0", "-w", "-DARDUINO=10819", "-DNMSIM=1", "-I", filepath.Join(b.Directory, "core"), "-iquote", sketchDirectory}
-	for _, l := range libraries {
-		b.flags = append(b.flags, "-I", l.include)
-	}
+	b.flags = append(b.boardFlags(), "-O0", "-w", "-DARDUINO=10819", "-DNMSIM=1", "-I", filepath.Join(b.Directory, "core"))
 	// Newer compilers turn a missing return into a trap unless told.
 	for _, flag := range []string{"-fno-unreachable-traps", "-fno-strict-return"} {
 		if exec.Command(b.compiler[0], slices.Concat(b.compiler[1:], []string{flag, "-E", "-x", "c++", os.DevNull})...).Run() == nil {
 			b.flags = append(b.flags, flag)
 		}
 	}
-	b.included = map[string]bool{}
 	return os.CopyFS(b.Directory, core)
+}
+
+// boardFlags are what the board's own tools pass. A char is signed on an AVR and on a Curie, though not on every host.
+func (b *Build) boardFlags() []string {
+	if b.Board.Part.MemoryMapped {
+		return []string{"-fsigned-char", "-DF_CPU=32000000L", "-D__ARDUINO_ARC__", "-DARDUINO_ARCH_ARC32", "-DARDUINO_ARC32_TOOLS"}
+	}
+	return []string{"-fsigned-char", "-DF_CPU=16000000L"}
 }
 
 func (b *Build) coreLibrary() string { return canonical(filepath.Join(b.Directory, "core.so")) }
@@ -105,47 +111,42 @@ func (b *Build) compileCore(ctx context.Context) error {
 	if err := os.WriteFile(path, []byte(all.String()), 0o600); err != nil {
 		return err
 	}
-	args := []string{"-std=gnu++11", "-fno-exceptions", "-shared", "-fPIC", "-o", b.coreLibrary(), path}
+	args := append(b.boardFlags(), "-std=gnu++11", "-fno-exceptions", "-shared", "-fPIC", "-o", b.coreLibrary(), path)
 	if runtime.GOOS == "darwin" {
 		args = append(args, "-undefined", "dynamic_lookup")
 	}
-	_, err := b.invoke(ctx, args...)
-	return err
+	return b.run(ctx, args...)
 }
 
-func (b *Build) compileSketch(ctx context.Context, tabs []tab, sources []string, libraries []library) error {
+func (b *Build) compileSketch(ctx context.Context, tabs []tab, own []string, libraries []library) (objects []string, err error) {
 	joined := filepath.Join(b.Directory, "sketch.cpp")
 	if err := os.WriteFile(joined, []byte(join(tabs, nil)), 0o600); err != nil {
-		return err
+		return nil, err
 	}
-	preprocessed, err := b.invoke(ctx, slices.Concat(b.flags, []string{"-std=gnu++11", "-E", joined})...)
+	found := &discovery{build: b, sketchDirectory: filepath.Dir(tabs[0].path), unused: libraries}
+	found.addOwn(append([]string{joined}, own...))
+	preprocessed, err := found.follow(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var paths []string
 	for _, tab := range tabs {
 		paths = append(paths, tab.path)
 	}
 	if err := os.WriteFile(joined, []byte(join(tabs, prototypes(declarations(preprocessed, paths)))), 0o600); err != nil {
-		return err
+		return nil, err
 	}
 
-	// Each round builds the libraries that the last one's files included.
-	done := map[string]bool{}
-	for round := append([]string{joined}, sources...); ; round = b.wanted(libraries, filepath.Dir(paths[0])) {
-		before := len(done)
-		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(runtime.GOMAXPROCS(0))
-		for _, path := range round {
-			if name := strconv.Itoa(len(done)); !done[canonical(path)] {
-				done[canonical(path)] = true
-				group.Go(func() error { return b.compile(ctx, path, name) })
-			}
-		}
-		if err := group.Wait(); err != nil || len(done) == before {
-			return err
-		}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, source := range found.sources {
+		object := filepath.Join(b.Directory, strconv.Itoa(i)+".o")
+		objects = append(objects, object)
+		group.Go(func() error {
+			return b.run(ctx, found.arguments(source, "-fvisibility=hidden", "-fPIC", "-ffunction-sections", "-fdata-sections", "-c", "-o", object)...)
+		})
 	}
+	return objects, group.Wait()
 }
 
 func canonical(path string) string {
@@ -153,68 +154,34 @@ func canonical(path string) string {
 	return absolute
 }
 
-// wanted lists the sources of each library whose header was included, and the sources in the sketch's
-// directory that are named after an included header.
-func (b *Build) wanted(libraries []library, sketchDirectory string) (sources []string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for header := range b.included {
-		for _, l := range libraries {
-			if filepath.Dir(header) == canonical(l.include) {
-				sources = append(sources, l.sources...)
-			}
-		}
-		if stem := strings.TrimSuffix(filepath.Base(header), filepath.Ext(header)); filepath.Dir(header) == canonical(sketchDirectory) {
-			sources = append(sources, filesIn(sketchDirectory, func(name string) bool { return isSource(name) && name == stem+filepath.Ext(name) })...)
-		}
-	}
-	slices.Sort(sources)
-	return slices.Compact(sources)
+// run invokes the compiler, and shows its messages if it fails.
+func (b *Build) run(ctx context.Context, args ...string) error {
+	_, messages, err := b.invoke(ctx, args...)
+	return b.explain(messages, err)
 }
 
-// A dependency is a word of a make rule, in which a backslash guards a space.
-var dependency = regexp.MustCompile(`(?:\\[ #]|[^\s\\])+`)
+func (b *Build) invoke(ctx context.Context, args ...string) (output, messages string, err error) {
+	command := exec.CommandContext(ctx, b.compiler[0], slices.Concat(b.compiler[1:], args)...)
+	var stderr strings.Builder
+	// A compiler that is stopped leaves its temporary files, so they go with ours.
+	command.Stderr, command.Env = &stderr, append(os.Environ(), "LC_ALL=C", "TMPDIR="+b.Directory)
+	text, err := command.Output()
+	return string(text), stderr.String(), cmp.Or(ctx.Err(), err)
+}
 
-func (b *Build) compile(ctx context.Context, source, name string) error {
-	object, rule := filepath.Join(b.Directory, name+".o"), filepath.Join(b.Directory, name+".d")
-	language := []string{"-std=gnu++11", "-fpermissive", "-Wno-narrowing", "-fno-exceptions"}
-	if filepath.Ext(source) == ".c" {
-		language = []string{"-x", "c", "-std=gnu11"}
-	}
-	if _, err := b.invoke(ctx, slices.Concat(b.flags, language, []string{"-fvisibility=hidden", "-fPIC", "-MMD", "-MF", rule, "-c", "-o", object, canonical(source)})...); err != nil {
+// explain shows the messages of a compiler that failed, and words its error.
+func (b *Build) explain(messages string, err error) error {
+	if _, failed := errors.AsType[*exec.ExitError](err); !failed {
 		return err
 	}
-	text, err := os.ReadFile(rule)
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.objects = append(b.objects, object)
-	for _, word := range dependency.FindAllString(string(text), -1) {
-		if path := strings.NewReplacer(`\`, "", "$$", "$").Replace(word); isHeader(path) {
-			b.included[canonical(path)] = true
-		}
+	b.messagesMu.Lock()
+	defer b.messagesMu.Unlock()
+	fmt.Fprint(b.Messages, messages)
+	switch header := missingHeader(messages); {
+	case strings.HasPrefix(header, "avr/") || strings.HasPrefix(header, "util/"):
+		return fmt.Errorf("%s is part of an AVR's C library, which the host's compiler does not have", header)
+	case header != "":
+		return fmt.Errorf("no library has %s; name its directory with --library DIR", header)
 	}
-	return err
-}
-
-var missingHeader = regexp.MustCompile(`fatal error: '?([^\s:']+)'?(?:: No such file| file not found)`)
-
-func (b *Build) invoke(ctx context.Context, args ...string) (output string, err error) {
-	command := exec.CommandContext(ctx, b.compiler[0], slices.Concat(b.compiler[1:], args)...)
-	var messages bytes.Buffer
-	// A compiler that is stopped leaves its temporary files, so they go with ours.
-	command.Stderr, command.Env = &messages, append(os.Environ(), "LC_ALL=C", "TMPDIR="+b.Directory)
-	text, err := command.Output()
-	if err == nil || ctx.Err() != nil {
-		return string(text), ctx.Err()
-	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	fmt.Fprint(b.Messages, messages.String())
-	if missing := missingHeader.FindSubmatch(messages.Bytes()); missing != nil {
-		return "", fmt.Errorf("no library has %s; name its directory with --library DIR", missing[1])
-	}
-	if _, ran := errors.AsType[*exec.ExitError](err); ran {
-		return "", fmt.Errorf("%s does not build", b.Sketch)
-	}
-	return "", err
+	return fmt.Errorf("%s does not build", b.Sketch)
 }

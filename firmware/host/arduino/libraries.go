@@ -11,8 +11,22 @@ import (
 
 // A library is a directory of headers, and the sources that are built once one of them is included.
 type library struct {
+	name    string
 	include string
+	// utility is a directory of headers that only the library's own sources see, if it has one.
+	utility string
 	sources []string
+}
+
+// claim ranks the libraries that could supply a header as the Arduino tools do, by how like its name theirs is.
+// It is 0 for a library that does not have the header.
+func (l library) claim(header string) int {
+	if !slices.Contains(filesIn(l.include, isHeader), filepath.Join(l.include, header)) {
+		return 0
+	}
+	name, stem := strings.ToLower(l.name), strings.ToLower(strings.TrimSuffix(header, filepath.Ext(header)))
+	likenesses := []bool{name == stem, name == stem+"-master", strings.HasPrefix(name, stem), strings.HasSuffix(name, stem), strings.Contains(name, stem), true}
+	return len(likenesses) - slices.Index(likenesses, true)
 }
 
 func isSource(name string) bool {
@@ -45,11 +59,13 @@ func sourcesUnder(root string) (paths []string) {
 
 // libraryAt takes either of the Arduino layouts: everything under src, or flat with a utility directory.
 func libraryAt(directory string) (library, bool) {
+	name := filepath.Base(canonical(directory))
 	if src := filepath.Join(directory, "src"); filesIn(src, isHeader) != nil {
-		return library{src, sourcesUnder(src)}, true
+		return library{name: name, include: src, sources: sourcesUnder(src)}, true
 	}
-	sources := slices.Concat(filesIn(directory, isSource), filesIn(filepath.Join(directory, "utility"), isSource))
-	return library{directory, sources}, filesIn(directory, isHeader) != nil
+	utility := filepath.Join(directory, "utility")
+	sources := slices.Concat(filesIn(directory, isSource), filesIn(utility, isSource))
+	return library{name, directory, utility, sources}, filesIn(directory, isHeader) != nil
 }
 
 // findLibraries accepts directories that are libraries, or that hold them. If the sketch is one of a

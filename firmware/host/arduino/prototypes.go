@@ -25,7 +25,7 @@ type declaration struct {
 
 var (
 	lineMarker = regexp.MustCompile(`^# (\d+) (".*")`)
-	token      = regexp.MustCompile(`R"\(.*?\)"|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])+'|[\w$]+|::|\S`)
+	token      = regexp.MustCompile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])+'|[\w$]+|::|\S`)
 )
 
 // declarations reads the preprocessor's output, where comments are gone and #if has been decided.
@@ -33,7 +33,7 @@ func declarations(preprocessed string, files []string) (all []*declaration) {
 	var next, anchor place
 	var d *declaration
 	depth := 0
-	for line := range strings.Lines(preprocessed) {
+	for line := range strings.Lines(withoutRawStrings(preprocessed)) {
 		if marker := lineMarker.FindStringSubmatch(line); marker != nil {
 			next.line, _ = strconv.Atoi(marker[1])
 			next.file, _ = strconv.Unquote(marker[2])
@@ -84,15 +84,32 @@ func (d *declaration) take(text string, spaced bool, depth *int) (ended bool) {
 	return false
 }
 
+// parameters gives the index of the parenthesis that would open a function's parameters, or -1.
+func (d *declaration) parameters() int {
+	depth := 0
+	for i, word := range d.head {
+		switch word {
+		case "(":
+			if depth == 0 && i > 0 && !slices.Contains([]string{"__attribute__", "alignas", "decltype"}, d.head[i-1]) {
+				return i
+			}
+			depth++
+		case ")":
+			depth--
+		}
+	}
+	return -1
+}
+
 func (d *declaration) isFunction() bool {
-	open, assigned := slices.Index(d.head, "("), slices.Index(d.head, "=")
+	open, assigned := d.parameters(), slices.Index(d.head, "=")
 	return d.body && open > 0 && (assigned < 0 || assigned > open || slices.Contains(d.head, "operator"))
 }
 
 // function returns the function's name, or "" if it cannot have a prototype: a member is declared in its
 // class, and a default argument may be given only once.
 func (d *declaration) function() string {
-	open := slices.Index(d.head, "(")
+	open := d.parameters()
 	if !d.isFunction() || open < 2 || d.head[open-2] == "::" || d.head[open-2] == "~" || slices.Contains(d.head, "=") || slices.Contains(d.head, "operator") {
 		return ""
 	}
@@ -101,16 +118,35 @@ func (d *declaration) function() string {
 
 // definesType reports whether a prototype with those words must come after d.
 func (d *declaration) definesType(among []string) bool {
-	if len(d.head) == 0 || d.isFunction() || !slices.Contains([]string{"struct", "class", "enum", "union", "typedef", "using"}, d.head[0]) {
-		return false
+	name := d.typeName()
+	return name != "" && slices.Contains(among, name)
+}
+
+// typeName returns the name of the type that d declares, or "".
+func (d *declaration) typeName() string {
+	if len(d.head) < 2 || d.isFunction() {
+		return ""
 	}
-	name := d.head[min(1, len(d.head)-1)]
-	if d.head[0] == "typedef" {
-		name = d.head[len(d.head)-1]
-	} else if name == "class" && len(d.head) > 2 {
-		name = d.head[2]
+	switch d.head[0] {
+	case "typedef":
+		// The name is the last word before any parameters or bounds, unless it is in parentheses, as in (*name)(int).
+		end := slices.IndexFunc(d.head, func(word string) bool { return word == "(" || word == "[" })
+		switch {
+		case end < 0:
+			end = len(d.head)
+		case d.head[end] == "(" && slices.Index(d.head, "*") == end+1:
+			end = max(end, slices.Index(d.head, ")"))
+		}
+		return d.head[end-1]
+	case "enum":
+		if len(d.head) > 2 && (d.head[1] == "class" || d.head[1] == "struct") {
+			return d.head[2]
+		}
+		return d.head[1]
+	case "struct", "class", "union", "using":
+		return d.head[1]
 	}
-	return slices.Contains(among, name)
+	return ""
 }
 
 // prototypes places each function's prototype before its first use, but after the types that it names.
@@ -142,11 +178,18 @@ func join(tabs []tab, prototypes map[place]string) string {
 	for _, tab := range tabs {
 		at := place{tab.path, 1}
 		out.WriteString(lineDirective(at))
+		comments, offset := commentsIn(tab.text), 0
 		for line := range strings.Lines(tab.text) {
+			code := 0
 			if added := prototypes[at]; added != "" {
-				out.WriteString(added + lineDirective(at))
+				// The line may begin with the end of a comment.
+				if i := slices.IndexFunc(comments, func(c span) bool { return c.start < offset && offset < c.end }); i >= 0 {
+					code = min(comments[i].end-offset, len(line))
+				}
+				out.WriteString(line[:code] + "\n" + added + lineDirective(at))
 			}
-			out.WriteString(line)
+			out.WriteString(line[code:])
+			offset += len(line)
 			at.line++
 		}
 		out.WriteString("\n")
