@@ -1,51 +1,10 @@
 #pragma once
 
-#include <stdint.h>
-#include <string.h>
+#include "Print.h"
+#include "WCharacter.h"
+#include "WMath.h"
 
-#include "WString.h"
-
-#define BIN 2
-#define OCT 8
-#define DEC 10
-#define HEX 16
-
-class Print {
-public:
-    virtual size_t write(uint8_t c) = 0;
-    virtual size_t write(const void *bytes, size_t count);
-    size_t write(const char *text) { return text ? write(text, strlen(text)) : 0; }
-    // Without this, write(0) could also mean a null pointer.
-    size_t write(int c) { return write(static_cast<uint8_t>(c)); }
-    size_t write(unsigned c) { return write(static_cast<uint8_t>(c)); }
-    size_t write(long c) { return write(static_cast<uint8_t>(c)); }
-    size_t write(unsigned long c) { return write(static_cast<uint8_t>(c)); }
-    virtual void flush() {}
-
-    size_t print(const String &text) { return write(text.c_str(), text.length()); }
-    size_t print(const char *text) { return write(text); }
-    size_t print(char c) { return write(c); }
-    size_t print(int n, int base = DEC) { return print(static_cast<long>(n), base); }
-    size_t print(unsigned n, int base = DEC) { return print(static_cast<unsigned long>(n), base); }
-    size_t print(long long n, int base = DEC) { return print(static_cast<long>(n), base); }
-    size_t print(unsigned long long n, int base = DEC) { return print(static_cast<unsigned long>(n), base); }
-    size_t print(long n, int base = DEC) { return printNumber(String(n, base)); }
-    size_t print(unsigned long n, int base = DEC) { return printNumber(String(n, base)); }
-    size_t print(double x, int decimals = 2) { return print(String(x, decimals)); }
-
-    template <class... T> size_t println(const T &...what) {
-        const size_t printed = print(what...);
-        return printed + println();
-    }
-    size_t println() { return write(lineEnding()); }
-
-protected:
-    ~Print() = default;
-    virtual const char *lineEnding() const { return "\r\n"; }
-
-private:
-    size_t printNumber(String digits) { return digits.toUpperCase(), print(digits); }
-};
+enum LookaheadMode { SKIP_ALL, SKIP_NONE, SKIP_WHITESPACE };
 
 class Stream : public Print {
 public:
@@ -53,20 +12,32 @@ public:
     virtual int peek() = 0;
     virtual int read() = 0;
 
-    void setTimeout(unsigned long) {}
-    long parseInt() { return parseNumber(false).toInt(); }
-    float parseFloat() { return parseNumber(true).toFloat(); }
-    size_t readBytes(void *into, size_t count) { return readBytesUntil(256, into, count); }
-    size_t readBytesUntil(int end, void *into, size_t count);
-    String readString() { return readStringUntil(256); }
-    String readStringUntil(int end);
+    void setTimeout(unsigned long milliseconds) { _timeout = milliseconds; }
+    unsigned long getTimeout() { return _timeout; }
+    bool find(char target) { return find(&target, 1); }
+    bool find(const void *target) { return findUntil(target, ""); }
+    bool find(const void *target, size_t length) { return findUntil(target, length, "", 0); }
+    bool findUntil(const void *target, const char *end) { return findUntil(target, strlen(static_cast<const char *>(target)), end, strlen(end)); }
+    bool findUntil(const void *target, size_t length, const char *end, size_t endLength);
+    long parseInt(LookaheadMode skip = SKIP_ALL, char ignored = 1) { return parseNumber(false, skip, ignored).toInt(); }
+    float parseFloat(LookaheadMode skip = SKIP_ALL, char ignored = 1) { return parseNumber(true, skip, ignored).toFloat(); }
+    size_t readBytes(void *into, size_t count) { return readBytesBefore(noByte, into, count); }
+    size_t readBytesUntil(char end, void *into, size_t count) { return readBytesBefore(end, into, count); }
+    String readString() { return readStringBefore(noByte); }
+    String readStringUntil(char end) { return readStringBefore(end); }
 
 protected:
-    ~Stream() = default;
-    // awaitInput stands for the time that a board would wait for more to arrive.
+    // awaitInput lets more input arrive, as it would on a board before the timeout.
     virtual void awaitInput() {}
+    // Libraries that derive from Stream use these three by their names.
+    int timedRead() { return awaitInput(), orTimeout(read()); }
+    int timedPeek() { return awaitInput(), orTimeout(peek()); }
+    unsigned long _timeout = 1000;
 
 private:
-    int awaitByte();
-    String parseNumber(bool fraction);
+    enum { noByte = 256 };
+    int orTimeout(int c);
+    String parseNumber(bool fraction, LookaheadMode skip, char ignored);
+    size_t readBytesBefore(int end, void *into, size_t count);
+    String readStringBefore(int end);
 };

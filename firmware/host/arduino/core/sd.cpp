@@ -1,170 +1,236 @@
-#include <dirent.h>
-#include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "SdFat.h"
-#include "host.h"
-
-struct File::State {
-    unsigned serial;
-    FILE *stream;
-    int flags;
-    uint32_t position, size;
-    bool writing;  // last, since stdio needs a seek between reading and writing
-};
+#include "fatnames.h"
 
 namespace nmsim {
+
+struct CardFile::State {
+    unsigned serial;  // 0 if the slot is free
+    Names names;
+    OpenMode mode;
+    char *name, *hostPath;
+    FILE *stream;  // null for a directory
+    uint32_t position, size;
+    int nextEntry;
+    bool writing;  // last, since stdio needs a seek between reading and writing
+    bool unflushed;
+};
+
 namespace {
 
-File::State openFiles[64];
+// A sketch need not close what it only reads, so there are as many slots as it wants.
+CardFile::State *openFiles;
+int openFileSlots;
+bool cardBegun;
 
-const char *card() {
-    const char *directory = getenv("NMSIM_SD");
-    return directory && *directory ? directory : nullptr;
-}
-
-// FAT takes a name in any letter case.
-String spelled(const String &directory, const String &name) {
-    String found = name;
-    DIR *listing = access((directory + "/" + name).c_str(), F_OK) == 0 ? nullptr : opendir(directory.c_str());
-    for (dirent *entry; listing && (entry = readdir(listing));) {
-        if (name.equalsIgnoreCase(entry->d_name)) found = entry->d_name;
-    }
-    if (listing) closedir(listing);
-    return found;
-}
-
-// hostPath is empty with no card, or for a path that would leave it.
-String hostPath(const String &path) {
-    if (!card()) return "";
-    String host = card();
+// hostPath is empty if the card could not have such a path.
+String hostPath(Names names, const String &path) {
+    if (cardDirectory() && !cardBegun) remarkOnce("the SD card is used before its begin(), so it has no files");
+    if (!cardBegun) return "";
+    String host = cardDirectory();
     const String parts = path + "/";
     for (int from = 0, to; (to = parts.indexOf('/', from)) >= 0; from = to + 1) {
         const String name = parts.substring(from, to);
-        if (name == "..") return "";
-        if (name.length()) host += "/" + spelled(host, name);
+        if (!isName(names, name)) {
+            if (isName(longNames, name)) remarkOnce("SD.h refuses the name " + name + ", which is not of the form 8.3");
+            return "";
+        }
+        if (name.length()) host += "/" + spelled(names, host, name);
     }
     return host;
 }
 
-// checkHost ends the run if a call failed for a reason of the host's, such as a full disk. A card would not have failed.
-bool checkHost(bool succeeded) {
-    const int cardsToo[] = {ENOENT, ENOTDIR, EISDIR, EEXIST, ENAMETOOLONG};
-    if (succeeded) return true;
-    for (int reason : cardsToo) {
-        if (errno == reason) return false;
-    }
-    failWrite("the SD card's directory");
+// hostPathBelowRoot is for what may not be done to the card's root.
+String hostPathBelowRoot(Names names, const String &path) {
+    const String host = hostPath(names, path);
+    return host == cardDirectory() ? "" : host;
 }
 
-bool turnTo(File::State *file, bool writing) {
+CardFile::State &freeSlot() {
+    for (int i = 0; i < openFileSlots; i++) {
+        if (!openFiles[i].serial) return openFiles[i];
+    }
+    openFiles = static_cast<CardFile::State *>(realloc(openFiles, ++openFileSlots * sizeof *openFiles));
+    if (!openFiles) abort();
+    return openFiles[openFileSlots - 1] = {};
+}
+
+// openHostFile gives the serial number of the open file, or 0.
+unsigned openHostFile(Names names, const String &host, const String &name, OpenMode mode) {
+    static unsigned opened;
+    struct stat info;
+    const bool found = stat(host.c_str(), &info) == 0, directory = found && S_ISDIR(info.st_mode);
+    if (!(mode.reads || mode.writes) || (mode.truncates && !mode.writes)) return 0;
+    if (found ? (mode.creates && mode.exclusive) || (directory ? mode.writes : !S_ISREG(info.st_mode)) : !(mode.writes && mode.creates)) return 0;
+    const bool fresh = !found || mode.truncates;
+    FILE *stream = directory ? nullptr : fopen(host.c_str(), fresh ? "w+b" : mode.writes ? "r+b" : "rb");
+    if (!directory && !stream && (!mode.writes || !checkHost(false))) return 0;
+    CardFile::State &file = freeSlot();
+    file = {++opened, names, mode, strdup(name.c_str()), strdup(host.c_str()), stream};
+    file.size = fresh || directory ? 0 : info.st_size;
+    if (mode.atEnd && stream) checkHost(fseek(stream, file.position = file.size, SEEK_SET) == 0);
+    return opened;
+}
+
+bool turnTo(CardFile::State *file, bool writing) {
     checkpoint();
-    if (!file || !(file->flags & (writing ? O_WRITE : O_READ))) return false;
-    if (writing && (file->flags & O_APPEND) && file->position != file->size) file->position = file->size, file->writing = false;
+    if (!file || !file->stream || !(writing ? file->mode.writes : file->mode.reads)) return false;
+    if (writing && file->mode.appends && file->position != file->size) file->position = file->size, file->writing = false;
     if (file->writing != writing) checkHost(fseek(file->stream, file->position, SEEK_SET) == 0);
     file->writing = writing;
     progressed = 1;
     return true;
 }
 
+// A .knf begins with four words, of which the second is never 0. A loader that asks for one int, or four, expects words of 4 bytes.
+void checkKnowledgeWords(const CardFile::State &file, const uint8_t *start, size_t count) {
+    String name = file.name;
+    name.toLowerCase();
+    if (!name.endsWith(".knf") || (count != sizeof(int) && count != 4 * sizeof(int)) || !(start[2] | start[3])) return;
+    remarkOnce(String(file.name) + " has words of 2 bytes, as on an AVR, but an int has 4 here; nmsim knowledge convert --word-size 4 widens them");
+}
+
+// A card records a file's size only when it is flushed or closed.
+void remarkOnUnflushedFiles() {
+    for (int i = 0; i < openFileSlots; i++) {
+        const CardFile::State &file = openFiles[i];
+        if (file.serial && file.unflushed) remarkOnce(String(file.name) + " was not flushed or closed after its last write, which a real card may lose");
+    }
+}
+
 }  // namespace
 
 bool flushCard() {
-    for (const File::State &file : openFiles) {
-        if (file.stream && file.writing && (fflush(file.stream) != 0 || ferror(file.stream))) return false;
+    remarkOnUnflushedFiles();
+    for (int i = 0; i < openFileSlots; i++) {
+        const CardFile::State &file = openFiles[i];
+        if (file.serial && file.writing && (fflush(file.stream) != 0 || ferror(file.stream))) return false;
     }
     return true;
 }
 
-}  // namespace nmsim
-
-bool SdFat::begin(uint8_t, uint32_t) {
-    if (!nmsim::card()) nmsim::remark("SD.begin finds no card; --sd DIRECTORY puts one in");
-    return nmsim::card();
+// Both libraries set up the bus and the card's chip select, and a sketch may rely on that.
+bool Card::start(uint8_t selectPin) {
+    digitalWrite(selectPin, HIGH);
+    pinMode(selectPin, OUTPUT);
+    SPI.begin();
+    if (!cardDirectory()) remarkOnce("SD.begin finds no card; --sd DIRECTORY puts one in");
+    return cardBegun = cardDirectory();
 }
 
-bool SdFat::exists(const String &path) { return access(nmsim::hostPath(path).c_str(), F_OK) == 0; }
+void Card::stop() { cardBegun = false; }
 
-bool SdFat::mkdir(const String &path) { return exists(path) || nmsim::checkHost(::mkdir(nmsim::hostPath(path).c_str(), 0777) == 0); }
+bool Card::exists(const String &path) { return access(hostPath(names, path).c_str(), F_OK) == 0; }
 
-bool SdFat::remove(const String &path) {
-    const String host = nmsim::hostPath(path);
-    struct stat info;
-    return stat(host.c_str(), &info) == 0 && S_ISREG(info.st_mode) && nmsim::checkHost(unlink(host.c_str()) == 0);
-}
-
-File SdFat::open(const String &path, int flags) {
-    static unsigned opened;
-    const String host = nmsim::hostPath(path);
-    struct stat info;
-    const bool found = stat(host.c_str(), &info) == 0, writable = flags & O_WRITE;
-    File file;
-    if (found ? !S_ISREG(info.st_mode) || ((flags & O_CREAT) && (flags & O_EXCL)) : !(writable && (flags & O_CREAT))) return file;
-    const bool fresh = !found || (writable && (flags & O_TRUNC));
-    for (File::State &slot : nmsim::openFiles) {
-        if (slot.stream) continue;
-        const uint32_t size = fresh ? 0 : info.st_size;
-        slot = {++opened, fopen(host.c_str(), fresh ? "w+b" : writable ? "r+b" : "rb"), flags, 0, size, false};
-        if (writable) nmsim::checkHost(slot.stream != nullptr);
-        file.serial = opened;
-        if (flags & (O_APPEND | O_AT_END)) file.seek(size);
-        break;
+bool Card::makeDirectory(const String &path, bool parentsToo) {
+    for (int slash = 0; parentsToo && (slash = path.indexOf('/', slash + 1)) > 0 && slash + 1u < path.length();) {
+        makeDirectory(path.substring(0, slash), false);
     }
-    return file;
+    return checkHost(mkdir(hostPath(names, path).c_str(), 0777) == 0);
 }
 
-File::State *File::state() const {
-    for (State &slot : nmsim::openFiles) {
-        if (slot.stream && slot.serial == serial) return &slot;
+bool Card::remove(const String &path) {
+    const String host = hostPath(names, path);
+    struct stat info;
+    return stat(host.c_str(), &info) == 0 && S_ISREG(info.st_mode) && checkHost(unlink(host.c_str()) == 0);
+}
+
+bool Card::rmdir(const String &path) { return checkHost(::rmdir(hostPathBelowRoot(names, path).c_str()) == 0); }
+
+bool Card::move(const String &from, const String &to) {
+    return !exists(to) && checkHost(rename(hostPathBelowRoot(names, from).c_str(), hostPath(names, to).c_str()) == 0);
+}
+
+CardFile::State *CardFile::state() const {
+    for (int i = openFileSlots - 1; serial && i >= 0; i--) {
+        if (openFiles[i].serial == serial) return &openFiles[i];
     }
     return nullptr;
 }
 
-int File::read(void *into, size_t count) {
+bool CardFile::openAs(Names names, const String &host, const String &name, OpenMode mode) {
+    serial = openHostFile(names, host, name, mode);
+    if (serial) name.toCharArray(fileName, sizeof fileName);
+    return serial;
+}
+
+bool CardFile::openPath(Names names, const String &path, OpenMode mode) {
+    const String name = path.substring(path.lastIndexOf('/') + 1);
+    return openAs(names, hostPath(names, path), name.length() ? name : "/", mode);
+}
+
+bool CardFile::openNextIn(const CardFile &directory, OpenMode mode) {
+    if (!directory.isDirectory()) return false;
+    State &parent = *directory.state();
+    const Listing listing(parent.hostPath);
+    if (parent.nextEntry >= listing.count) return false;
+    const int index = parent.nextEntry++;
+    return openAs(parent.names, String(parent.hostPath) + "/" + listing[index], listedName(parent.names, listing, index), mode);
+}
+
+bool CardFile::isDirectory() const { return *this && !state()->stream; }
+
+void CardFile::rewindDirectory() {
+    if (*this) state()->nextEntry = 0;
+}
+
+int CardFile::read(void *into, size_t count) {
     State *file = state();
-    if (!nmsim::turnTo(file, false)) return -1;
+    if (!turnTo(file, false)) return -1;
     count = fread(into, 1, count, file->stream);
+    if (file->position == 0) checkKnowledgeWords(*file, static_cast<uint8_t *>(into), count);
     file->position += count;
     return count;
 }
 
-int File::read() {
+int CardFile::read() {
     uint8_t c;
     return read(&c, 1) == 1 ? c : -1;
 }
 
-int File::peek() {
+int CardFile::peek() {
     State *file = state();
-    return nmsim::turnTo(file, false) ? ungetc(getc(file->stream), file->stream) : -1;
+    return turnTo(file, false) ? ungetc(getc(file->stream), file->stream) : -1;
 }
 
-size_t File::write(const void *bytes, size_t count) {
+size_t CardFile::write(const uint8_t *bytes, size_t count) {
     State *file = state();
-    if (!nmsim::turnTo(file, true)) return 0;
-    nmsim::checkHost(fwrite(bytes, 1, count, file->stream) == count);
+    if (!turnTo(file, true)) return setWriteError(), 0;
+    checkHost(fwrite(bytes, 1, count, file->stream) == count);
     file->size = max(file->size, file->position += count);
+    file->unflushed = true;
+    if (file->mode.syncs) flush();
     return count;
 }
 
-void File::flush() {
-    if (*this && state()->writing) nmsim::checkHost(fflush(state()->stream) == 0);
-}
-
-bool File::seek(uint32_t position) {
-    if (!*this || position > size()) return false;
-    return nmsim::checkHost(fseek(state()->stream, state()->position = position, SEEK_SET) == 0);
-}
-
-uint32_t File::position() const { return *this ? state()->position : 0; }
-
-uint32_t File::size() const { return *this ? state()->size : 0; }
-
-void File::close() {
-    flush();
+void CardFile::flush() {
     State *file = state();
     if (!file) return;
-    FILE *stream = file->stream;
-    file->stream = nullptr;
-    nmsim::checkHost(fclose(stream) == 0);
+    file->unflushed = false;
+    if (file->writing) checkHost(fflush(file->stream) == 0);
 }
+
+bool CardFile::seek(uint32_t position) {
+    if (!*this || isDirectory() || position > size()) return false;
+    return checkHost(fseek(state()->stream, state()->position = position, SEEK_SET) == 0);
+}
+
+bool CardFile::cutTo(uint32_t length) {
+    if (!*this || !state()->mode.writes || length > size()) return false;
+    flush();
+    return checkHost(ftruncate(fileno(state()->stream), state()->size = length) == 0) && seek(min(position(), length));
+}
+
+uint32_t CardFile::position() const { return *this ? state()->position : 0; }
+
+uint32_t CardFile::size() const { return *this ? state()->size : 0; }
+
+bool CardFile::close() {
+    flush();
+    State *file = state();
+    if (!file) return true;
+    file->serial = 0;
+    free(file->hostPath);
+    free(file->name);
+    return checkHost(!file->stream || fclose(file->stream) == 0);
+}
+
+}  // namespace nmsim

@@ -1,35 +1,47 @@
 #include "Arduino.h"
 
-size_t Print::write(const void *bytes, size_t count) {
-    size_t written = 0;
-    while (written < count && write(static_cast<const uint8_t *>(bytes)[written])) written++;
-    return written;
+int Stream::orTimeout(int c) {
+    if (c < 0) delay(_timeout);
+    return c;
 }
 
-int Stream::awaitByte() {
-    awaitInput();
-    return peek();
+bool Stream::findUntil(const void *target, size_t length, const char *end, size_t endLength) {
+    String seen;
+    const auto seenLast = [&](const void *bytes, size_t count) {
+        return count <= seen.length() && memcmp(seen.c_str() + seen.length() - count, bytes, count) == 0;
+    };
+    while (!seenLast(target, length)) {
+        const int c = endLength && seenLast(end, endLength) ? -1 : timedRead();
+        if (c < 0) return false;
+        seen += static_cast<char>(c);
+    }
+    return true;
 }
 
-String Stream::parseNumber(bool fraction) {
+String Stream::parseNumber(bool fraction, LookaheadMode skip, char ignored) {
     int c;
-    while ((c = awaitByte()) >= 0 && !isdigit(c) && c != '-' && !(fraction && c == '.')) read();
+    while ((c = timedPeek()) >= 0 && !isdigit(c) && c != '-' && !(fraction && c == '.')) {
+        if (skip == SKIP_NONE || (skip == SKIP_WHITESPACE && c != ' ' && c != '\t' && c != '\r' && c != '\n')) return "";
+        read();
+    }
     String text;
-    for (; c >= 0 && (isdigit(c) || (c == '-' && text.length() == 0) || (fraction && c == '.')); c = peek()) {
-        text += static_cast<char>(read());
+    for (; c >= 0 && (isdigit(c) || c == ignored || (c == '-' && text.length() == 0) || (fraction && c == '.')); c = orTimeout(peek())) {
+        if (c != ignored) text += static_cast<char>(c);
+        if (c == '.') fraction = false;
+        read();
     }
     return text;
 }
 
-size_t Stream::readBytesUntil(int end, void *into, size_t count) {
+size_t Stream::readBytesBefore(int end, void *into, size_t count) {
     size_t taken = 0;
-    for (int c; taken < count && awaitByte() >= 0 && (c = read()) != end;) static_cast<uint8_t *>(into)[taken++] = c;
+    for (int c; taken < count && (c = timedRead()) >= 0 && c != end;) static_cast<uint8_t *>(into)[taken++] = c;
     return taken;
 }
 
-String Stream::readStringUntil(int end) {
+// Only the first byte is waited for, since a person takes longer than the timeout to type another line.
+String Stream::readStringBefore(int end) {
     String text;
-    awaitInput();
-    for (int c; peek() >= 0 && (c = read()) != end;) text += static_cast<char>(c);
+    for (int c = timedRead(); c >= 0 && c != end; c = orTimeout(read())) text += static_cast<char>(c);
     return text;
 }

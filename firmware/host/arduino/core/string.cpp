@@ -18,7 +18,7 @@ String::String(unsigned long n, unsigned char base) {
 
 String::String(double x, unsigned char decimals) {
     char text[600];
-    append(text, snprintf(text, sizeof text, "%.*f", decimals, x));
+    *this = dtostrf(x, min(decimals + 2, 127), decimals, text);
 }
 
 String::~String() { free(data); }
@@ -48,7 +48,13 @@ char &String::operator[](unsigned i) {
     return i < size ? data[i] : outside = 0;
 }
 
-void String::toCharArray(char *into, unsigned room) const { snprintf(into, room, "%s", c_str()); }
+void String::toCharArray(char *into, unsigned room, unsigned from) const {
+    if (!into || !room) return;
+    const String part = substring(min(from, size));
+    const unsigned count = min(part.size, room - 1);
+    memcpy(into, part.c_str(), count);
+    into[count] = 0;
+}
 
 int String::compareTo(const String &other) const { return strcmp(c_str(), other.c_str()); }
 
@@ -59,9 +65,9 @@ int String::indexOf(const String &part, unsigned from) const {
     return found ? found - data : -1;
 }
 
-int String::lastIndexOf(const String &part) const {
+int String::lastIndexOf(const String &part, unsigned latest) const {
     int last = -1;
-    for (int next; (next = indexOf(part, last + 1)) >= 0;) last = next;
+    for (int next; part.size && (next = indexOf(part, last + 1)) >= 0 && static_cast<unsigned>(next) <= latest;) last = next;
     return last;
 }
 
@@ -100,14 +106,16 @@ void String::toUpperCase() {
 
 long String::toInt() const { return atol(c_str()); }
 
-float String::toFloat() const { return atof(c_str()); }
+double String::toDouble() const { return atof(c_str()); }
 
 char *ltoa(long n, char *text, int base) { return strcpy(text, String(n, base).c_str()); }
 
 char *ultoa(unsigned long n, char *text, int base) { return strcpy(text, String(n, base).c_str()); }
 
 char *dtostrf(double x, signed char width, unsigned char decimals, char *text) {
+    // The boards round a half away from zero, where printf would round it to even.
+    if (x != 0 && fabs(fmod(ldexp(x, decimals + 1), 2)) == 1) x = nextafter(x, 2 * x);
     char padded[600];
-    snprintf(padded, sizeof padded, "%*.*f", width, decimals, x);
+    snprintf(padded, sizeof padded, "%*.*F", width, decimals, x);
     return strcpy(text, padded);
 }
