@@ -83,6 +83,7 @@ func TestFinerPoints(t *testing.T) {
 		"write NSR 0x10\nwrite COMP 0*256\nwrite INDEXCOMP 0\nwrite COMP 1": "",
 		"chip curie\nwrite NSR 0x10\nread CAT == _*128\nread AIF\nread CAT": "",
 		"chip curie\nwrite NSR 0x10\nread CAT == _*129\nread AIF":           "past-end",
+		"chip curie\nvector 1\nread CAT\nwrite CAT 0x8001":                  "",
 		"write COMP 1\nwrite GCR 1":                                         "settings-mid-vector",
 		"write COMP 1\nwrite NSR 0":                                         "settings-mid-vector",
 		"write COMP 1\nwrite INDEXCOMP 0\nwrite GCR 2":                      "",

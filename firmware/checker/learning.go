@@ -122,7 +122,8 @@ func (c *Checker) learn(e *registers.Event) {
 	if category == 0 && !e.Facts.Has(registers.Shrank) {
 		c.trip(kind{rule: "category-zero"}, "Write CAT 0 shrank no neuron and committed none")
 	}
-	if e.Value&registers.Degenerated != 0 {
+	// Intel's library for the Curie copies bit 15 from a Read CAT on purpose, and real chips learn as if it were clear.
+	if e.Value&registers.Degenerated != 0 && !c.part.MemoryMapped {
 		c.trip(kind{rule: "category-bit-15"}, "Write CAT 0x%04X has bit 15 set, which is dropped: it learns category %d", e.Value, category)
 	}
 	if c.lastLearned == 0x100 && e.Value == 0x200 {

@@ -164,7 +164,7 @@ var commandRules = []Rule{
 	},
 	{
 		Name: "category-bit-15", Level: registers.Note,
-		Cause:  "Write CAT in normal mode had bit 15 set, which is dropped.",
+		Cause:  "Write CAT in normal mode had bit 15 set, which is dropped. It is not noted on a Curie, whose own library does that.",
 		Cure:   "Mask a category that was read back with 0x7FFF before teaching it.",
 		Trips:  "vector 10\nwrite CAT 0x8001\n",
 		Avoids: "write NSR 0x10\nwrite CAT 0x8001\n",
