@@ -112,6 +112,7 @@ func (b *Build) compileCore(ctx context.Context) error {
 		return err
 	}
 	args := append(b.boardFlags(), "-std=gnu++11", "-fno-exceptions", "-shared", "-fPIC", "-o", b.coreLibrary(), path)
+	args = append(args, fmt.Sprint("-DNMSIM_CHIP_PIN=", b.Board.SelectPin), fmt.Sprint("-DNMSIM_CARD_PIN=", b.Board.CardPin))
 	if runtime.GOOS == "darwin" {
 		args = append(args, "-undefined", "dynamic_lookup")
 	}

@@ -41,6 +41,7 @@ String hostPath(const Entry &entry) {
 
 // keep copies part of a file to the host.
 void keep(const Entry &entry, uint32_t offset, uint32_t count, const char *mode = "r+b") {
+    checkpoint();
     if (!entry.name || !cardDirectory()) return;
     FILE *file = fopen(hostPath(entry).c_str(), mode);
     const bool written = file && fseek(file, offset, SEEK_SET) == 0 && fwrite(memory + entry.address + offset, 1, count, file) == count;

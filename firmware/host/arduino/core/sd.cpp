@@ -23,6 +23,7 @@ bool cardBegun;
 
 // hostPath is empty if the card could not have such a path.
 String hostPath(Names names, const String &path) {
+    checkpoint();
     if (cardDirectory() && !cardBegun) remarkOnce("the SD card is used before its begin(), so it has no files");
     if (!cardBegun) return "";
     String host = cardDirectory();
@@ -112,8 +113,12 @@ bool Card::start(uint8_t selectPin) {
     digitalWrite(selectPin, HIGH);
     pinMode(selectPin, OUTPUT);
     SPI.begin();
-    if (!cardDirectory()) remarkOnce("SD.begin finds no card; --sd DIRECTORY puts one in");
-    return cardBegun = cardDirectory();
+    if (!cardDirectory()) return remarkOnce("SD.begin finds no card; --sd DIRECTORY puts one in"), false;
+    if (selectPin == NMSIM_CHIP_PIN) return remarkOnce(String("SD.begin finds no card on pin ") + selectPin + ", which selects the neurons"), false;
+    if (NMSIM_CARD_PIN && selectPin != NMSIM_CARD_PIN) {
+        remarkOnce(String("the SD card is taken to be another shield's, on pin ") + selectPin + "; this board's own is on pin " + NMSIM_CARD_PIN);
+    }
+    return cardBegun = true;
 }
 
 void Card::stop() { cardBegun = false; }

@@ -56,7 +56,12 @@ void String::toCharArray(char *into, unsigned room, unsigned from) const {
     into[count] = 0;
 }
 
-int String::compareTo(const String &other) const { return strcmp(c_str(), other.c_str()); }
+// A board gives the difference of the first bytes that differ, where the host's strcmp may give only its sign.
+int String::compareTo(const String &other) const {
+    unsigned i = 0;
+    while (charAt(i) && charAt(i) == other[i]) i++;
+    return static_cast<byte>(charAt(i)) - static_cast<byte>(other[i]);
+}
 
 bool String::equalsIgnoreCase(const String &other) const { return strcasecmp(c_str(), other.c_str()) == 0; }
 

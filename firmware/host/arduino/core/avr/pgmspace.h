@@ -11,27 +11,38 @@
 
 // The address need not be aligned, nor point to that type.
 #ifdef __cplusplus
-#define NMSIM_READ_AS(type, address) nmsim_read_as<type>((const void *)(address))
 extern "C++" {
-template <class T> T nmsim_read_as(const void *address) {
-    T value;
-    memcpy(&value, address, sizeof value);
-    return value;
+template <class T> struct NmsimFlash {
+    static T read(const void *address) {
+        T value;
+        memcpy(&value, address, sizeof value);
+        return value;
+    }
+    static T read(uintptr_t address) { return read((const void *)address); }
+};
+// A pointer is one word on a board, so sketches read their tables of strings as words. An AVR's double is a float.
+template <class T> struct NmsimFlashWord : NmsimFlash<T> {
+    using NmsimFlash<T>::read;
+    template <class Pointee> static uintptr_t read(Pointee *const *address) { return (uintptr_t)*address; }
+};
+struct NmsimFlashFloat : NmsimFlash<float> {
+    using NmsimFlash<float>::read;
+    static float read(const double *address) { return *address; }
+};
 }
-// A pointer is one word on an AVR, so sketches read their tables of strings with pgm_read_word.
-inline uint16_t nmsim_read_word(const void *address) { return nmsim_read_as<uint16_t>(address); }
-inline uint16_t nmsim_read_word(uintptr_t address) { return nmsim_read_word((const void *)address); }
-template <class T> uintptr_t nmsim_read_word(T *const *address) { return (uintptr_t)*address; }
-}
-#define pgm_read_word(address) nmsim_read_word(address)
+#define pgm_read_byte(address) NmsimFlash<uint8_t>::read(address)
+#define pgm_read_word(address) NmsimFlashWord<uint16_t>::read(address)
+#define pgm_read_dword(address) NmsimFlashWord<uint32_t>::read(address)
+#define pgm_read_float(address) NmsimFlashFloat::read(address)
+#define pgm_read_ptr(address) NmsimFlash<void *>::read(address)
 #else
 #define NMSIM_READ_AS(type, address) (((const struct { type value; } __attribute__((packed, may_alias)) *)(address))->value)
-#define pgm_read_word(address) NMSIM_READ_AS(uint16_t, address)
-#endif
 #define pgm_read_byte(address) NMSIM_READ_AS(uint8_t, address)
+#define pgm_read_word(address) NMSIM_READ_AS(uint16_t, address)
 #define pgm_read_dword(address) NMSIM_READ_AS(uint32_t, address)
 #define pgm_read_float(address) NMSIM_READ_AS(float, address)
 #define pgm_read_ptr(address) NMSIM_READ_AS(void *, address)
+#endif
 
 #define pgm_read_byte_near pgm_read_byte
 #define pgm_read_word_near pgm_read_word
