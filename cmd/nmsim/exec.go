@@ -33,11 +33,17 @@ reached the chip.`,
 			return s.end(s.runProgram(strings.Join(args, " "), func(r *rig.Rig) (int, []string, error) {
 				s.files.leaveSignals()
 				defer s.files.discardOnSignal()
-				program := linux.Program{Rig: r, Args: args, OnLinger: func() {
-					s.remark("the program has ended; waiting for the children that it left running (Ctrl-C stops waiting)")
-				}}
-				status, err := program.Run()
-				return status, nil, err
+				program := linux.Program{
+					Rig: r, Args: args, OnWait: func(reason string) { s.remark("%s", reason) },
+					Outputs: []string{s.reports.jsonPath, s.reports.junitPath, s.recordPath, s.save},
+				}
+				ending, err := program.Run()
+				s.beforeExit = func() {
+					if s.status == ending.Status {
+						ending.Repeat()
+					}
+				}
+				return ending.Status, ending.Remarks, err
 			}))
 		},
 	}

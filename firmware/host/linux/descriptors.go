@@ -17,6 +17,7 @@ func (s *supervisor) openDevice(c *call, n node, flags int) (int, error) {
 		file.device = &i2cClient{slave: s.rig.I2C, report: s.report}
 	}
 	s.lastOpened = n.path
+	s.noteOpener(c.thread.process())
 	s.reportUnprotected(c.thread)
 
 	if number, found := freeReserved(c.thread, 0); found {
@@ -87,7 +88,9 @@ func dupTo(s *supervisor, c *call, _ *openFile) (int, error) {
 }
 
 func fcntl(s *supervisor, c *call, file *openFile) (int, error) {
-	switch int32(c.args[1]) {
+	switch command := int(int32(c.args[1])); command {
+	case unix.F_GETLK, unix.F_SETLK, unix.F_SETLKW, unix.F_OFD_GETLK, unix.F_OFD_SETLK, unix.F_OFD_SETLKW:
+		return s.lockRange(c, file, command)
 	case unix.F_DUPFD:
 		return s.duplicate(c, file, c.descriptor(2), 0)
 	case unix.F_DUPFD_CLOEXEC:

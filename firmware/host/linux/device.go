@@ -25,6 +25,8 @@ type openFile struct {
 	node   node
 	device device
 	access int // O_RDONLY, O_WRONLY or O_RDWR
+	// sockets counts those that stand for it and are still open.
+	sockets int
 }
 
 func (f *openFile) transfer(reading bool, b buffer) (int, error) {
@@ -79,12 +81,13 @@ func onDevice(serve fileHandler, descriptors ...int) systemCall {
 		serve: func(s *supervisor, c *call) (int, error) {
 			file := find(s, c)
 			if file == nil {
+				s.reportHiddenDevice(c)
 				return 0, errNotOurs
 			}
 			return serve(s, c, file)
 		},
 		mayBlock: func(s *supervisor, c *call) bool {
-			waitsForLock := c.number == unix.SYS_FCNTL
+			waitsForLock := c.number == unix.SYS_FCNTL || c.number == unix.SYS_FLOCK
 			return find(s, c) == nil && (waitsForLock || slices.ContainsFunc(descriptors, func(arg int) bool {
 				return isSpecialFile(c.thread.descriptorPath(c.descriptor(arg)))
 			}))

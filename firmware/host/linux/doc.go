@@ -15,7 +15,11 @@
 // (tracer.go), and the side effects of tracing are undone (ignored.go, throttle.go).
 package linux
 
-import "github.com/nmsim/nmsim/firmware/rig"
+import (
+	"syscall"
+
+	"github.com/nmsim/nmsim/firmware/rig"
+)
 
 // otherInterfaces is appended to the errors that say why a program cannot run on this system.
 const otherInterfaces = "other interfaces are nmsim serve (a socket), nmsim sketch (Arduino), libnmsim (C) and package nmtest (Go)"
@@ -24,6 +28,18 @@ const otherInterfaces = "other interfaces are nmsim serve (a socket), nmsim sket
 type Program struct {
 	Rig  *rig.Rig
 	Args []string
-	// OnLinger, if set, is called when the program has ended and its children are still running.
-	OnLinger func()
+	// Outputs are the files that the caller will write, which may name inherited descriptors, as /dev/stdout does.
+	Outputs []string
+	// OnWait is told what the run is waiting for, when that may never come.
+	OnWait func(reason string)
+}
+
+// An Ending tells how a program's run ended.
+type Ending struct {
+	// Status is the program's own, or 128 plus Signal.
+	Status int
+	// Signal ended the program, or the wait for its children. It is 0 if none did.
+	Signal syscall.Signal
+	// Remarks are for the report.
+	Remarks []string
 }

@@ -5,6 +5,7 @@ package linux
 import (
 	"errors"
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,6 +15,7 @@ type event struct {
 	kind   eventKind
 	task   task
 	status unix.WaitStatus
+	signal unix.Signal
 }
 
 type eventKind uint32
@@ -23,7 +25,8 @@ const (
 	allEnded                      // no child is left
 	stillWaiting                  // the program ended a while ago
 	holdExpired                   // a signal has been held back from a tracee for long enough
-	stopWaiting                   // a signal has asked us to end
+	interrupted                   // a signal has asked us to end, after the program has
+	stopWaiting                   // the run is over, for the signal if there is one
 )
 
 // An eventQueue is a pipe, so that one poll can wait for calls and events.
@@ -42,6 +45,10 @@ func newEventQueue() (eventQueue, error) {
 
 // post may be called from any goroutine. It drops the event once the queue is closed.
 func (q eventQueue) post(e event) { _, _ = q.writer.Write(bytesOf(e)) }
+
+func (q eventQueue) postAfter(delay time.Duration, e event) {
+	time.AfterFunc(delay, func() { q.post(e) })
+}
 
 func (q eventQueue) next() (event, error) {
 	events := make([]event, 1)
@@ -63,7 +70,7 @@ func (q eventQueue) postChanges() {
 			q.post(event{kind: allEnded})
 			return
 		}
-		q.post(event{taskChanged, task(pid), status})
+		q.post(event{kind: taskChanged, task: task(pid), status: status})
 	}
 }
 

@@ -29,7 +29,7 @@ const bufsizPath = "/sys/module/spidev/parameters/bufsiz"
 func nodeAt(name string) (node, bool) {
 	directory, base := path.Split(name)
 	if n, named := deviceNamed(base); named {
-		return n, isDev(directory)
+		return n, isSameFile(directory, "/dev")
 	}
 	switch {
 	case base == path.Base(bufsizPath) && path.Clean(name) == bufsizPath:
@@ -54,10 +54,10 @@ func deviceNamed(name string) (node, bool) {
 	return node{}, false
 }
 
-func isDev(directory string) bool {
-	info, err := os.Stat(directory)
-	dev, devErr := os.Stat("/dev")
-	return err == nil && devErr == nil && os.SameFile(info, dev)
+func isSameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 func (n node) isDevice() bool { return n.contents == nil }

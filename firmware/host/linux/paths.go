@@ -54,6 +54,9 @@ func (p pathCall) handle(s *supervisor, c *call) (int, error) {
 		s.forgetClosedListings()
 	}
 	name, args := p.arguments(c)
+	if name == "" && p.opens {
+		s.reportHiddenPath(c)
+	}
 	n, ours := s.resolve(c.thread, name, p.follows == nil || p.follows(c, args))
 	if !ours {
 		return 0, errNotOurs

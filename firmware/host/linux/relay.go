@@ -19,6 +19,9 @@ var relayedSignals = ^setOf(unix.SIGKILL, unix.SIGSTOP,
 	unix.SIGCHLD, unix.SIGPIPE, unix.SIGXFSZ, unix.SIGTTIN, unix.SIGTTOU,
 	unix.SIGURG, unix.SIGPROF, 32, 33, 34)
 
+// batchTime is how long the relay gathers signals before it passes them on.
+const batchTime = 10 * time.Millisecond
+
 var jobControlSignals = setOf(unix.SIGTSTP, unix.SIGCONT)
 
 // A relay passes on the signals that this process received and the program did
@@ -29,7 +32,7 @@ type relay struct {
 	program   int
 	witness   witness
 	// onInterrupt is called for a signal that asks us to end after the program has ended.
-	onInterrupt func()
+	onInterrupt func(unix.Signal)
 
 	// askedToSuspend lasts until SIGCONT, since a program may take its time to tidy up before it stops.
 	askedToSuspend bool
@@ -96,7 +99,6 @@ func (r *relay) run() {
 // settle relays signals until none has come for a moment. Our copy of a group's
 // signal and the witness's do not come at the same instant, so they are compared in batches.
 func (r *relay) settle(batch []unix.Signal) {
-	const batchTime = 10 * time.Millisecond
 	var earlier signalSet
 	for {
 		time.Sleep(batchTime)
@@ -136,7 +138,7 @@ func (r *relay) pass(s unix.Signal, sentToGroup bool) {
 	if r.ended.Load() {
 		interrupts := setOf(unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGHUP) &^ r.inherited.ignored
 		if interrupts.has(s) {
-			r.onInterrupt()
+			r.onInterrupt(s)
 		}
 		if s == unix.SIGTSTP {
 			r.suspend()

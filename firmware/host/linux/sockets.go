@@ -42,6 +42,7 @@ func (s *supervisor) newSocket(file *openFile, flags int) (theirs int, err error
 		return 0, errors.Join(err, unix.Close(ours.fd), unix.Close(theirs))
 	}
 	s.sockets[ours.link], s.socketsByFD[ours.fd] = ours, ours
+	file.sockets++
 	file.device.retain()
 	return theirs, nil
 }
@@ -83,6 +84,7 @@ func (s *supervisor) closeSocket(closed *socket) {
 	if !closed.markerUnread {
 		s.report.About("read").Reportf("not-simulated", "a read of %s did not reach the bus, because nmsim could not intercept it", closed.file.node.path)
 	}
+	closed.file.sockets--
 	closed.file.device.release()
 }
 

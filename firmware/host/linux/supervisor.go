@@ -5,6 +5,8 @@ package linux
 import (
 	"errors"
 	"fmt"
+	"os"
+	"time"
 
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
@@ -26,6 +28,11 @@ type supervisor struct {
 	socketPoll  int // an epoll descriptor for all the sockets
 	listings    map[listing]bool
 	lastOpened  string
+	locks       locks
+	succession  succession
+
+	blocked  []*blockedCall
+	lastTick time.Time
 
 	tracer
 }
@@ -42,6 +49,7 @@ func newSupervisor(l listener, events eventQueue, r *rig.Rig) (*supervisor, erro
 		spi:     spiController{rig: r, devices: map[string]*spidev{}},
 		sockets: map[string]*socket{}, socketsByFD: map[int]*socket{}, socketPoll: socketPoll,
 		listings: map[listing]bool{}, tracer: newTracer(),
+		locks: locks{map[string]*os.File{}, map[lockOwner]*lockHolder{}},
 	}, nil
 }
 
@@ -56,7 +64,11 @@ func (s *supervisor) serveUntil(fd int) error {
 	calls, sockets, other := &polled[0], &polled[1], &polled[2]
 	c := new(call)
 	for {
-		_, err := unix.Poll(polled, -1)
+		timeout := -1
+		if s.needsTicks() {
+			timeout = int(tickInterval.Milliseconds())
+		}
+		_, err := unix.Poll(polled, timeout)
 		if errors.Is(err, unix.EINTR) {
 			continue
 		}
@@ -72,10 +84,27 @@ func (s *supervisor) serveUntil(fd int) error {
 		if err != nil {
 			return fmt.Errorf("cannot follow the program's system calls: %w", err)
 		}
+		if s.needsTicks() {
+			s.tick()
+		}
 		if other.Revents != 0 {
 			return nil
 		}
 	}
+}
+
+// tickInterval is how often the supervisor looks for what no descriptor tells it of.
+const tickInterval = 5 * time.Millisecond
+
+func (s *supervisor) needsTicks() bool { return len(s.blocked) > 0 }
+
+// tick runs after each call, and at least once in each interval.
+func (s *supervisor) tick() {
+	if time.Since(s.lastTick) >= tickInterval {
+		s.lastTick = time.Now()
+		s.interruptBlocked()
+	}
+	s.retryBlocked()
 }
 
 func (s *supervisor) serveCall(c *call) error {
@@ -87,6 +116,7 @@ func (s *supervisor) serveCall(c *call) error {
 		return err
 	}
 	value, err := s.table[c.number].serve(s, c)
+	s.countTransfer()
 	if !errors.Is(err, errDeferred) {
 		s.listener.reply(c.id, value, err)
 	}

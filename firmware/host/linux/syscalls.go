@@ -35,6 +35,8 @@ func systemCalls() map[int32]systemCall {
 	const ioctlType = 0xFF00
 	ioctls := onDevice(ioctl, 0)
 	ioctls.when = []condition{masked(1, ioctlType, spiIoctlType<<8), masked(1, ioctlType, i2cIoctlType<<8)}
+	fcntls, flocks := onDevice(fcntl, 0), onDevice(flock, 0)
+	fcntls.when, flocks.when = lockCommands, always
 
 	table := map[int32]systemCall{
 		unix.SYS_IOCTL:     ioctls,
@@ -52,7 +54,8 @@ func systemCalls() map[int32]systemCall {
 		unix.SYS_SPLICE:    onDevice(unsupported(unix.EINVAL), 0, 2),
 		unix.SYS_EPOLL_CTL: onDevice(unsupported(unix.EPERM), 2),
 		unix.SYS_FSTAT:     onDevice(fstat, 0),
-		unix.SYS_FCNTL:     onDevice(fcntl, 0),
+		unix.SYS_FCNTL:     fcntls,
+		unix.SYS_FLOCK:     flocks,
 		unix.SYS_DUP:       onDevice(dup, 0),
 		unix.SYS_DUP3:      onDevice(dupTo, 0),
 

@@ -32,6 +32,13 @@ func (t task) threads() []int { return numberedEntries(t.proc("task")) }
 
 func (t task) process() task { return task(t.table("status").number("Tgid", 10)) }
 
+func (t task) state() string { return t.table("status").text("State") }
+
+func (t task) hasEnded() bool {
+	state := t.state()
+	return state == "" || state[0] == 'Z'
+}
+
 func (t task) descriptorInfo(fd int) procTable { return t.table("fdinfo/" + strconv.Itoa(fd)) }
 
 func (t task) table(entry string) procTable {

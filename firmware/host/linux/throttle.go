@@ -41,7 +41,7 @@ func (s *supervisor) holdIfStarved(t *tracee, r *registerFile, signal unix.Signa
 	t.accessMask(unix.PTRACE_GETSIGMASK, &t.ownMask)
 	mask := t.ownMask | setOf(signal)
 	t.accessMask(unix.PTRACE_SETSIGMASK, &mask)
-	time.AfterFunc(holdTime, func() { s.events.post(event{kind: holdExpired, task: t.id}) })
+	s.events.postAfter(holdTime, event{kind: holdExpired, task: t.id})
 	return true
 }
 

@@ -7,7 +7,10 @@ import "errors"
 // Launch does nothing on this system.
 func Launch() {}
 
+// Repeat does nothing on this system.
+func (Ending) Repeat() {}
+
 // Run fails on this system.
-func (p *Program) Run() (status int, err error) {
-	return 0, errors.New("exec needs Linux on amd64 or arm64; " + otherInterfaces)
+func (p *Program) Run() (Ending, error) {
+	return Ending{}, errors.New("exec needs Linux on amd64 or arm64; " + otherInterfaces)
 }
