@@ -15,78 +15,123 @@ import (
 	"go.uber.org/zap"
 )
 
+// sketchOptions serve both sketch and avr.
 type sketchOptions struct {
 	boardSession
+	avrFlags
 	builder arduino.Build
 	sketch  arduino.Sketch
 }
+
+const howSketchesEnd = `The run ends at --for, or at Ctrl-C. Otherwise it goes on until the stimulus and the input
+have ended, and then until --loops calls of loop() have done something, or loop() has
+done nothing for 10 simulated seconds.`
 
 func (a *app) sketchCommand() *cobra.Command {
 	o := &sketchOptions{boardSession: boardSession{session: session{app: a}}}
 	c := &cobra.Command{
 		Use:   "sketch [flags] SKETCH.ino",
 		Short: "Build an Arduino sketch, unmodified, and run it against the board",
-		Long: `Build a sketch and its libraries with the host's C++ compiler (c++, or $CXX), and run
-it against the board. Serial is standard input and output, the SD card is a directory,
-and millis() is simulated time. A report follows on standard error.
+		Long: `Build a sketch and its libraries, and run it against the board. Serial is standard input
+and output, the SD card is a directory, and millis() is simulated time. A report follows
+on standard error.
 
-It runs setup(), and then loop() until input has ended and --loops more have run.
-An int has 32 bits here, and 16 on an AVR.`,
-		Example: `  nmsim sketch Recognise/Recognise.ino --library ~/Arduino/libraries
+For an Uno or a Mega, give --mcu. The sketch is then built with your Arduino tools, and
+its image runs as under nmsim avr. Without --mcu it is built with the host's C++ compiler
+(c++, or $CXX), where an int has 32 bits, and not an AVR's 16.
+
+` + howSketchesEnd,
+		Example: `  nmsim sketch --mcu uno Recognise/Recognise.ino --library ~/Arduino/libraries
   echo 2 | nmsim sketch --board neurostamp --strict TestSPI.ino
   nmsim sketch --board cm1k-i2c --sd ./card --loops 1 Train.ino`,
 		Args: needs(1, 1, "one sketch"),
-		RunE: func(_ *cobra.Command, args []string) error {
-			if err := o.check(); err != nil {
+		RunE: func(c *cobra.Command, args []string) error {
+			check, run := o.checkHost, o.buildAndRunOnHost
+			if o.mcu != nil {
+				check, run = o.checkAVR, o.buildAndRunImage
+			}
+			if o.mcu != nil && c.Flags().Changed("watchdog") {
+				return errors.New("--watchdog is for a sketch on the host; with --mcu, use --for")
+			}
+			if err := errors.Join(o.checkRunFlags(), check()); err != nil {
 				return err
 			}
 			o.builder.Sketch = args[0]
 			o.files.protect(o.builder.Sources()...)
-			return o.end(o.runProgram(args[0], o.run))
+			return o.runFirmware(args[0], run)
 		},
 	}
 	flags := c.Flags()
+	o.avrFlags.add(c, "build with the Arduino tools for this `board`, uno or mega, and run the image on simavr")
 	flags.StringArrayVar(&o.builder.Libraries, "library", nil, "a library's `directory`, or a directory of libraries; may be repeated")
-	flags.StringVar(&o.sketch.Card, "sd", "", "the `directory` that is the SD card (default: no card)")
-	flags.IntVar(&o.sketch.Loops, "loops", 10, "how many times loop() runs after input has ended")
 	flags.DurationVar(&o.sketch.Watchdog, "watchdog", 2*time.Second, "the processor time without traffic or output that counts as a hang")
-	o.addBoardFlags(c)
+	o.addRunFlags(c)
 	return c
 }
 
-func (o *sketchOptions) check() error {
-	if o.sketch.Loops < 0 || o.sketch.Watchdog < 200*time.Millisecond {
-		return errors.New("--loops is at least 0, and --watchdog at least 200ms")
+func (o *sketchOptions) addRunFlags(c *cobra.Command) {
+	c.Flags().StringVar(&o.sketch.Card, "sd", "", "the `directory` that is the SD card (default: no card)")
+	c.Flags().IntVar(&o.sketch.Loops, "loops", 10, "how many calls of loop() with bus traffic or output end the run, once input has ended")
+	o.addBoardFlags(c)
+}
+
+func (o *sketchOptions) checkRunFlags() error {
+	if o.sketch.Loops < 0 {
+		return errors.New("--loops is at least 0")
 	}
 	if info, err := os.Stat(o.sketch.Card); o.sketch.Card != "" && (err != nil || !info.IsDir()) {
 		return fmt.Errorf("--sd %s is not a directory", o.sketch.Card)
 	}
+	return nil
+}
+
+func (o *sketchOptions) checkHost() error {
+	switch {
+	case o.sketch.Watchdog < 200*time.Millisecond:
+		return errors.New("--watchdog is at least 200ms")
+	case o.gdbPort != nil:
+		return errors.New("--gdb needs --mcu")
+	}
 	return arduino.ErrUnsupported
 }
 
-func (o *sketchOptions) run(r *rig.Rig) (status int, remarks []string, err error) {
-	// Ctrl-C is the usual way to end a sketch that loops for ever, so it must still produce a report.
-	ctx, stop := signal.NotifyContext(context.Background(), stopSignals...)
-	defer stop()
-	o.files.leaveSignals()
-	defer o.files.discardOnSignal()
+// runFirmware gives run a board, an empty directory, and a context that ends at Ctrl-C.
+func (o *sketchOptions) runFirmware(name string, run func(context.Context, *rig.Rig, string) (int, []string, error)) error {
+	return o.end(o.runProgram(name, func(r *rig.Rig) (int, []string, error) {
+		// Ctrl-C is the usual way to end a sketch that loops for ever, so it must still produce a report.
+		ctx, stop := signal.NotifyContext(context.Background(), stopSignals...)
+		defer stop()
+		o.files.leaveSignals()
+		defer o.files.discardOnSignal()
 
-	directory, remove, err := atomicfile.MkdirTemp("nmsim-sketch-")
-	if err != nil {
-		return 0, nil, err
+		directory, remove, err := atomicfile.MkdirTemp("nmsim-sketch-")
+		if err != nil {
+			return 0, nil, err
+		}
+		defer remove()
+		return run(ctx, r, directory)
+	}))
+}
+
+func (o *sketchOptions) timeBuild(ctx context.Context, build func(context.Context) (string, error)) (string, error) {
+	began := time.Now()
+	path, err := build(ctx)
+	if ctx.Err() != nil {
+		return "", errors.New("the build was interrupted")
 	}
-	defer remove()
+	if err == nil {
+		o.log.Info("built", zap.Duration("took", time.Since(began)))
+	}
+	return path, err
+}
+
+func (o *sketchOptions) buildAndRunOnHost(ctx context.Context, r *rig.Rig, directory string) (status int, remarks []string, err error) {
 	o.builder.Directory, o.builder.Board = directory, r.Config.Board
 	o.builder.Messages, o.sketch.Rig = o.stderr, r
-	began := time.Now()
-	o.sketch.Program, err = o.builder.Program(ctx)
-	if ctx.Err() != nil {
-		return 0, nil, errors.New("the build was interrupted")
-	}
+	o.sketch.Program, err = o.timeBuild(ctx, o.builder.Program)
 	if err != nil {
 		return 0, nil, err
 	}
-	o.log.Info("built", zap.Duration("took", time.Since(began)))
 	ending, err := o.sketch.Run(ctx)
 	remarks = ending.Remarks
 	if ending.Signal != "" {

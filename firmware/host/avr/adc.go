@@ -1,0 +1,27 @@
+package avr
+
+func (m *machine) connectADC() {
+	m.watches[adcl], m.watches[adch] = replaced, replaced
+}
+
+// convert samples the chosen input. The stimulus gives readings, so the reference does not change them.
+func (m *machine) convert() {
+	const bandGapAt5V = 225 // 1.1 V
+	m.progress.probe.spoil()
+	channel := int(m.data[admux] & 0x1F)
+	var reading int
+	switch {
+	case channel < 8 && m.part.analogInputs > 8 && m.data[adcsrb]&mux5 != 0:
+		reading = m.Rig.IO.Analog(channel + 8)
+	case channel < 8:
+		reading = m.Rig.IO.Analog(channel)
+	case channel == 2*m.part.analogInputs-2:
+		reading = bandGapAt5V
+	case channel != 2*m.part.analogInputs-1: // That one is ground.
+		m.remark("the ADC's differential and temperature inputs are not simulated, and read 0")
+	}
+	if m.data[admux]&adlar != 0 {
+		reading <<= 6
+	}
+	m.data[adcl], m.data[adch] = byte(reading), byte(reading>>8)
+}
