@@ -98,6 +98,15 @@ func (io *IO) Driven(p Pin) (high, driven bool) {
 	return value != 0, driven
 }
 
+// Changes counts the times that the stimulus has changed a pin so far, so that a host can tell that it missed a pulse.
+func (io *IO) Changes(p Pin) int {
+	c := io.stimulus.find(input{digital, int(p)})
+	if c == nil {
+		return 0
+	}
+	return c.changesBy(io.clock.Elapsed())
+}
+
 // DrivenPins lists the pins that the stimulus has a column for.
 func (io *IO) DrivenPins() (pins []Pin) {
 	for _, c := range io.stimulus.columns {
