@@ -46,8 +46,10 @@ func (io *IO) SelectPin() Pin { return Pin(io.board.SelectPin) }
 // ChipSelected reports whether bytes on the SPI bus now reach the chip.
 func (io *IO) ChipSelected() bool { return io.board.SPISpeed != 0 && io.isLow(io.SelectPin()) }
 
+func (io *IO) isCardSelect(p Pin) bool { return p != 0 && p == Pin(io.board.CardPin) }
+
 func (io *IO) pinFell(p Pin) {
-	if state := io.pin(p); p != io.SelectPin() && (state.wasHigh || state.device != nil) {
+	if state := io.pin(p); p != io.SelectPin() && (state.wasHigh || state.device != nil || io.isCardSelect(p)) {
 		io.selects.lowPins = append(io.selects.lowPins, p)
 		state.fellAfterFrame = io.bridge.FrameIsComplete()
 	}
@@ -88,7 +90,7 @@ func (io *IO) Transfer(settings spi.Settings, mosi, miso []byte) {
 		state := io.pin(p)
 		state.wasLowWithChips = true
 		// A pin that falls after the chip's whole frame, with the chip still selected, is the select of the next device.
-		if state.isSelect || state.fellAfterFrame {
+		if state.isSelect || state.fellAfterFrame || state.carried && io.isCardSelect(p) {
 			io.reportTwoSelects(p)
 		}
 	}
@@ -131,7 +133,7 @@ func (io *IO) endStray(changing Pin) {
 	if len(s.stray) == 0 {
 		return
 	}
-	isFrame, chips := spi.BeginsFrame(s.stray), io.SelectPin()
+	isFrame, chips := beginsFrame(s.stray), io.SelectPin()
 	s.stray = s.stray[:0]
 	other := slices.IndexFunc(s.lowPins, func(p Pin) bool { return p == changing || io.pin(p).isSelect })
 	switch {
@@ -148,6 +150,15 @@ func (io *IO) endStray(changing Pin) {
 			io.Report.Reportf("spi-unselected", "a frame for the chip was sent while its select, %v, was high", chips)
 		}
 	}
+}
+
+// beginsFrame also takes a write that announces no words, since the bridge performs those that follow.
+func beginsFrame(bytes []byte) bool {
+	const lengthEnd = 7
+	if len(bytes) > lengthEnd && bytes[0] == 1 && bytes[1] >= 0x80 {
+		bytes = append(bytes[:lengthEnd:lengthEnd], bytes[lengthEnd]|1)
+	}
+	return spi.BeginsFrame(bytes)
 }
 
 // Finish judges the last bytes of a run.
