@@ -72,8 +72,8 @@ var linkRules = []Rule{
 	},
 	{
 		Name: "sketch-unfinished", Level: registers.Error,
-		Cause:     "A sketch stopped short, so the rest of it was not checked: it waited for input that had ended, in setup() or before it had read any. It is a warning if it had read some, and waited in its first loop().",
-		Cure:      "Give the sketch, on standard input, a line for each time that it waits.",
+		Cause:     "A sketch stopped short, so the rest of it was not checked: setup() or one call of loop() never returned. It is a warning if loop() polled for input that never came and sent the chip nothing, or if its first call used up the input.",
+		Cure:      "Give the sketch what it waits for, on standard input or with --stimulus, or end an endless one with --for.",
 		Otherwise: "while (!Serial.available()); in setup(), with no input",
 	},
 	{

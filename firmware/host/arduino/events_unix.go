@@ -4,35 +4,60 @@ package arduino
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"slices"
 
 	"github.com/nmsim/nmsim/bus/i2c"
-	"github.com/nmsim/nmsim/bus/spi"
+	"github.com/nmsim/nmsim/firmware/board"
+	"github.com/nmsim/nmsim/firmware/host/ending"
+	"github.com/nmsim/nmsim/firmware/host/socket"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
 )
 
-// The core sends these events among its requests. core/host.h has the same letters.
+// The core sends these events among its requests. core/host.h has the same letters and numbers.
 const (
-	// Bytes were sent with the board's chip select high: whether another pin was
-	// low (1), that pin (1), whether every byte was 0xFF (1), and the first bytes.
-	strayBytes = 's'
+	// What the sketch did since its last request: flags (1), the kind (1) and number (1) of
+	// what it last polled, bytes printed (2), and nanoseconds spent polling (8).
+	news = 'n'
+	// A delay: nanoseconds (8).
+	sleep = 'z'
+	// An input's kind (1) and number (1); gives its value (2), and how often the stimulus has changed it (4).
+	input = 'i'
+	// The sketch has gone on for long in a way that time cannot change: a kind of stall (1).
+	stalled = 's'
+	// A bus was used while it was off: S or W (1), whether it was ever begun (1), and whether a transaction has switched it on (1).
+	notBegun = 'b'
 	// Wire dropped something: an index into wireLosses (1), and the address (1).
 	wireLoss = 'w'
-	// The sketch waits for input that has ended: its stage (1), and whether it read any (1).
-	inputWait = 'i'
 	// A write on the host failed: the place and the reason, as text.
 	writeFailure = 'f'
-	// The core has sent everything.
-	ended = 'e'
 )
 
-// The stages of a sketch.
+// The flags of news.
 const (
-	inConstructors = iota
-	inSetup
-	inFirstLoop
+	idleLoopReturned = 1 << iota
+	lookedAtSerial
+	tookInput
+	moreInput
+	didIO
+	returned
+	sawInput
+)
+
+// The kinds of input.
+const (
+	serialInput = iota + 1
+	pinInput
+	analogInput
+)
+
+// The kinds of stall.
+const (
+	inIdleLoops = iota
+	inPolls
+	inCode
 )
 
 const noTransmission = "bytes were written to Wire with no beginTransmission, and were dropped"
@@ -44,30 +69,48 @@ var wireLosses = []string{
 	"requestFrom asked for more than 32 bytes, and got 32",
 }
 
-// events checks the sketch's activity that never reached the board's links.
+// events performs a sketch's requests, and keeps its watch informed.
 type events struct {
-	rig          *rig.Rig
+	rig   *rig.Rig
+	host  socket.Host
+	watch *ending.Watch
+
+	polled       ending.Wait
+	moreInput    bool
+	over         bool
 	remarks      []string
 	writeFailure error
-	ended        bool
 }
 
-func (e *events) take(kind byte, body []byte) bool {
-	switch {
-	case kind == strayBytes && len(body) > 3:
-		e.takeStrayBytes(body[0] != 0, body[1], body[2] != 0, body[3:])
-	case kind == wireLoss && len(body) == 2 && int(body[0]) < len(wireLosses):
-		e.takeWireLoss(wireLosses[body[0]], body[1])
-	case kind == inputWait && len(body) == 2:
-		e.takeInputWait(body[0], body[1] != 0)
+func (e *events) isOver() bool {
+	e.over = e.watch.Over()
+	return e.over
+}
+
+func (e *events) perform(kind byte, body []byte) (status byte, reply []byte) {
+	switch length := len(body); {
 	case kind == writeFailure:
 		e.writeFailure = cmp.Or(e.writeFailure, fmt.Errorf("cannot write to %s", body))
-	case kind == ended:
-		e.ended = true
+	case kind == wireLoss && length == 2 && int(body[0]) < len(wireLosses) && !e.rig.IO.Stopped():
+		e.takeWireLoss(wireLosses[body[0]], body[1])
+	case e.over, e.rig.IO.TimeIsUp() && e.isOver(): // The sketch had run ahead of its end.
+	case kind == news && length == 13:
+		e.takeNews(body)
+	case kind == sleep && length == 8:
+		e.watch.Slept(e.host.Delay(binary.BigEndian.Uint64(body)))
+	case kind == input && length == 2:
+		return socket.OK, e.readInput(body[0], int(body[1]))
+	case kind == stalled && length == 1:
+		e.takeStall(body[0])
+	case kind == notBegun && length == 3:
+		e.takeNotBegun(body[0], body[1] != 0, body[2] != 0)
+	case kind == socket.SPIBytes, kind == socket.I2CTransfer, kind == socket.Load, kind == socket.Store:
+		e.watch.Traffic()
+		fallthrough
 	default:
-		return false
+		return e.host.Perform(kind, body)
 	}
-	return true
+	return socket.OK, nil
 }
 
 func (e *events) remark(format string, args ...any) {
@@ -76,24 +119,81 @@ func (e *events) remark(format string, args ...any) {
 	}
 }
 
-// takeStrayBytes reports an error only for what looks like a frame for the chip, since the bus may have other devices.
-func (e *events) takeStrayBytes(pinIsLow bool, pin byte, allOnes bool, start []byte) {
-	board, report := e.rig.Config.Board, e.rig.SPI.Report
-	var where string
+func waitFor(kind byte, number int) ending.Wait {
 	switch {
-	case board.SPISpeed == 0:
-		where = fmt.Sprintf("SPI was used, and the %s board has only I2C", board.Name)
-	case pinIsLow:
-		where = fmt.Sprintf("pin %d was used, and this board's is %d", pin, board.SelectPin)
-	default:
-		where = fmt.Sprintf("no chip select pin was low, and this board's is %d", board.SelectPin)
+	case kind == pinInput:
+		return ending.Pin(board.Pin(number))
+	case kind == analogInput:
+		return ending.Analog(number)
+	case number > 0:
+		return ending.Serial + ending.Wait(fmt.Sprint(number))
 	}
-	report.Missed("%s", where)
+	return ending.Serial
+}
+
+func (e *events) takeNews(body []byte) {
+	flags, w := body[0], e.watch
+	e.host.Delay(binary.BigEndian.Uint64(body[5:]))
+	if flags&lookedAtSerial != 0 {
+		w.Polled(ending.Serial)
+	}
+	if body[1] != 0 {
+		e.polled = waitFor(body[1], int(body[2]))
+		w.Polled(e.polled)
+	}
+	if flags&sawInput != 0 {
+		w.SawInput()
+	}
+	if flags&tookInput != 0 {
+		w.TookInput()
+	}
+	e.moreInput = flags&moreInput != 0
+	w.InputPending = e.moreInput && w.AsksForInput()
+	if flags&idleLoopReturned != 0 {
+		w.Returned()
+	}
+	if printed := int(binary.BigEndian.Uint16(body[3:])); printed > 0 || flags&didIO != 0 {
+		w.Output(max(printed, 1), true)
+	}
+	if flags&returned != 0 {
+		w.Returned()
+	}
+	if flags&(returned|idleLoopReturned) != 0 {
+		e.isOver()
+	}
+}
+
+func (e *events) readInput(kind byte, number int) []byte {
+	value, changes := e.rig.IO.Analog(number), 0
+	if pin := board.Pin(number); kind == pinInput {
+		value, changes = int(flag(e.rig.IO.Level(pin))), e.rig.IO.Changes(pin)
+	}
+	return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint16(nil, uint16(value)), uint32(changes))
+}
+
+func (e *events) takeStall(kind byte) {
 	switch {
-	case spi.BeginsFrame(start):
-		report.About(where).Reportf("spi-unselected", "a frame for the chip did not reach it: %s", where)
-	case pinIsLow || !allOnes: // Ones with nothing selected are only clocks, as an SD card needs.
-		e.remark("SPI bytes that seem to be for another device were not checked: %s", where)
+	case kind == inIdleLoops:
+		e.watch.Settled()
+	case kind == inCode:
+		e.remark("the sketch used its --watchdog of processor time with no traffic or output; raise it for a long computation")
+		e.watch.Hangs()
+	case !e.watch.InputPending:
+		e.watch.Stuck(e.polled)
+	}
+}
+
+func (e *events) takeNotBegun(bus byte, everBegun, switchedOn bool) {
+	name := map[byte]string{'S': "SPI", 'W': "Wire"}[bus]
+	report := e.rig.IO.Report.About(name + ".end")
+	switch {
+	case !everBegun:
+		e.rig.IO.NotBegun(name)
+	case switchedOn:
+		report.ReportAs(registers.Warning, "bus-not-begun", "SPI was used after SPI.end(); beginTransaction switches an AVR's port on again, and other boards need SPI.begin()")
+	default:
+		report.Missed("%s was used after %[1]s.end()", name)
+		report.Reportf("bus-not-begun", "%s was used after %[1]s.end(), so on a board the transfer hangs or reaches nobody", name)
 	}
 }
 
@@ -104,27 +204,5 @@ func (e *events) takeWireLoss(what string, address byte) {
 		e.rig.I2C.Report.About(what).Reportf("wire-lost", "%s", what)
 	} else {
 		e.remark("at I2C address 0x%02X, %s", address, what)
-	}
-}
-
-func (e *events) takeInputWait(stage byte, tookInput bool) {
-	const rule, waits = "sketch-unfinished", "the sketch waits for more input, which has ended"
-	report := e.rig.SPI.Report
-	switch {
-	case stage <= inSetup:
-		report.Reportf(rule, "%s, and never reached loop()", waits)
-	case !tookInput:
-		report.Reportf(rule, "the sketch waits for input in loop(), and was given none")
-	case stage == inFirstLoop:
-		report.ReportAs(registers.Warning, rule, "%s, and never finished a loop()", waits)
-	default:
-		e.remark(waits)
-	}
-}
-
-// checkEnded catches a sketch that left with _exit, before the core had sent the traffic that it gathers.
-func (e *events) checkEnded() {
-	if !e.ended {
-		e.rig.SPI.Report.About("exit").Reportf("requests-lost", "the sketch ended with _exit, so its last traffic was not checked")
 	}
 }

@@ -3,50 +3,107 @@
 package arduino
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"syscall"
+	"time"
 
+	"github.com/nmsim/nmsim/firmware/host/ending"
 	"github.com/nmsim/nmsim/firmware/host/socket"
-	"golang.org/x/sys/unix"
 )
 
 // ErrUnsupported says why sketches cannot run on this system. It is nil on Linux and macOS.
 var ErrUnsupported error
 
-// Run runs the program with this process's standard streams, until it ends or ctx does.
+// Run runs the program with this process's standard streams, until its run is over or ctx ends.
 func (s *Sketch) Run(ctx context.Context) (Ending, error) {
-	sockets, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+	box, err := newMailbox(filepath.Dir(s.Program))
 	if err != nil {
 		return Ending{}, err
 	}
-	unix.CloseOnExec(sockets[0])
-	unix.CloseOnExec(sockets[1])
-	ours, theirs := os.NewFile(uintptr(sockets[0]), "the sketch's link"), os.NewFile(uintptr(sockets[1]), "link")
-	defer ours.Close() //nolint:errcheck // the sketch has ended
+	defer box.close()
+	events := &events{host: socket.Host{Rig: s.Rig}, rig: s.Rig, watch: ending.New(s.Rig, s.Loops)}
+	publish(box.shared, events)
 
-	command := exec.CommandContext(ctx, s.Program)
-	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
-	command.Stdin, command.Stdout, command.Stderr, command.ExtraFiles = os.Stdin, os.Stdout, os.Stderr, []*os.File{theirs}
-	command.Env = append(os.Environ(), "NMSIM_SD="+s.Card, fmt.Sprint("NMSIM_LOOPS=", s.Loops),
-		fmt.Sprint("NMSIM_WATCHDOG_MS=", s.Watchdog.Milliseconds()), fmt.Sprint("NMSIM_SELECT_PIN=", s.Rig.Config.Board.SelectPin))
-	if err := errors.Join(command.Start(), theirs.Close()); err != nil {
+	command := s.command(ctx)
+	command.ExtraFiles = box.theirs
+	if err := errors.Join(command.Start(), box.closeTheirs()); err != nil {
 		return Ending{}, err
 	}
-	events := &events{rig: s.Rig}
-	(&socket.Link{Rig: s.Rig, Extension: events.take}).Serve(ours)
+	for err == nil && box.await() {
+		err = box.serve(events.perform)
+		publish(box.shared, events)
+		box.handBack()
+	}
+	if err != nil {
+		_ = command.Process.Kill() // It may have ended already.
+	}
 	if err := command.Wait(); command.ProcessState == nil {
 		return Ending{}, err
 	}
-	ending := Ending{Status: command.ProcessState.ExitCode(), Remarks: events.remarks}
-	if how := command.ProcessState.Sys().(syscall.WaitStatus); how.Signaled() {
-		ending.Status, ending.Signal = 128+int(how.Signal()), how.Signal().String()
+	// However the sketch ended, its last requests are still in the mailbox.
+	if err == nil {
+		err = box.serve(events.perform)
 	}
-	if ending.Status == 0 {
-		events.checkEnded()
+	return endingOf(command.ProcessState, ctx.Err() != nil, events), cmp.Or(err, events.writeFailure)
+}
+
+func (s *Sketch) command(ctx context.Context) *exec.Cmd {
+	command := exec.CommandContext(ctx, s.Program)
+	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
+	command.WaitDelay = 2 * time.Second // for a sketch that is blocked, or has taken the signal for itself
+	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
+	command.Env = append(os.Environ(), "NMSIM_SD="+s.Card, "NMSIM_BOARD="+s.Rig.Config.Board.Name,
+		fmt.Sprint("NMSIM_WATCHDOG_MS=", s.Watchdog.Milliseconds()), fmt.Sprint("NMSIM_HAS_LIMIT=", flag(s.Rig.IO.Limit() != 0)),
+		fmt.Sprint("NMSIM_SELECT_PIN=", int(s.Rig.IO.SelectPin())))
+	return command
+}
+
+func flag(set bool) uint32 {
+	if set {
+		return 1
 	}
-	return ending, events.writeFailure
+	return 0
+}
+
+// publish tells the sketch all that it needs to go on without asking.
+func publish(to *shared, e *events) {
+	// The watch must see the time move, to end a run that only polls.
+	const longestLead = 100 * time.Millisecond
+	e.watch.InputPending = e.moreInput && e.watch.AsksForInput()
+	to.over = flag(e.isOver())
+	now, limit := e.rig.Clock.Elapsed(), e.rig.IO.Limit()
+	to.now, to.nextChange = uint64(now), math.MaxUint64
+	next, changes := e.rig.IO.NextChange()
+	if changes {
+		to.nextChange = uint64(next)
+	}
+	to.horizon = min(uint64(now+max(longestLead, now/1000)), to.nextChange, uint64(cmp.Or(limit, math.MaxInt64)))
+	to.expectsMore = flag(changes || limit != 0 || e.watch.InputPending)
+	bytes, miso := e.rig.SPI.Forecast()
+	to.forecastBytes, to.forecastMISO = uint32(bytes), uint32(miso)
+}
+
+func endingOf(state *os.ProcessState, interrupted bool, e *events) Ending {
+	end := Ending{Status: state.ExitCode()}
+	if how := state.Sys().(syscall.WaitStatus); how.Signaled() {
+		switch signal := how.Signal(); {
+		case signal == syscall.SIGINT, interrupted && signal == syscall.SIGKILL:
+			end.Status = 0
+			e.watch.Interrupted()
+		case signal == syscall.SIGPIPE, signal == syscall.SIGTERM, signal == syscall.SIGHUP, signal == syscall.SIGKILL:
+			e.rig.IO.Stop()
+			fallthrough
+		default:
+			end.Status, end.Signal = 128+int(signal), signal.String()
+		}
+	}
+	end.Remarks = append(e.remarks, e.watch.Remarks()...)
+	return end
 }

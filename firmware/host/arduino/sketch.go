@@ -12,7 +12,7 @@ type Sketch struct {
 	Rig     *rig.Rig
 	// Card is the directory that stands for the SD card; empty for none.
 	Card string
-	// Loops is how many times loop() runs after input has ended.
+	// Loops is how many calls of loop() with traffic or output end the run, once input has ended.
 	Loops int
 	// Watchdog is the processor time that the sketch may spend with no traffic or output.
 	Watchdog time.Duration

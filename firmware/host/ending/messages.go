@@ -2,6 +2,7 @@ package ending
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/nmsim/nmsim/bus"
@@ -65,7 +66,7 @@ func (w *Watch) came(what Wait) bool {
 			return true
 		}
 	}
-	return what == Serial && w.tookInput
+	return what == Serial && w.tookInput || w.hasStimulus && strings.HasPrefix(string(what), analogPrefix)
 }
 
 // loopWasStarved reports whether loop() may have left the chip alone only for want of input.
@@ -74,12 +75,22 @@ func (w *Watch) loopWasStarved() bool {
 	return w.inLoop() && !w.loopUsedChip && w.polled != Nothing && w.polled != sameRead && !given
 }
 
+// ignoredInput reports whether the input that loop() polls for came, and was not what it wanted.
+func (w *Watch) ignoredInput() bool { return w.polled == Serial && w.loopSawInput }
+
 func (w *Watch) starvedLoop() string {
+	if w.ignoredInput() {
+		return "loop() left its input on Serial unread, and sent the chip nothing"
+	}
 	return fmt.Sprintf("loop() polled for %s, which never came, and sent the chip nothing", w.polled)
 }
 
 func (w *Watch) warnOfStarvedLoop() {
-	if w.loopWasStarved() {
+	switch {
+	case !w.loopWasStarved():
+	case w.ignoredInput():
+		w.remark("%s", w.starvedLoop())
+	default:
 		w.rig.IO.Report.ReportAs(registers.Warning, Rule, "%s", w.starvedLoop())
 	}
 }

@@ -3,8 +3,10 @@
 package ending
 
 import (
+	"fmt"
 	"time"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/firmware/board"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
@@ -36,15 +38,21 @@ const (
 // Pin is the wait for a change of a digital input.
 func Pin(p board.Pin) Wait { return Wait("a change of " + p.String()) }
 
+// Analog is the wait for a change of an analog input.
+func Analog(channel int) Wait { return Wait(fmt.Sprint(analogPrefix, channel)) }
+
+const analogPrefix = "a change of A"
+
 // A Watch follows one run. It sees the chip's commands by itself.
 type Watch struct {
 	// InputPending is set by the host while it has typed input that the sketch is still to be offered.
 	InputPending bool
 
-	rig     *rig.Rig
-	loops   int
-	over    bool
-	remarks []string
+	rig                  *rig.Rig
+	loops                int
+	isCurie, hasStimulus bool
+	over                 bool
+	remarks              []string
 
 	returns       int  // of setup() and loop()
 	activeLoops   int  // since the last input
@@ -53,9 +61,10 @@ type Watch struct {
 	loopUsedChip  bool
 	tookInput     bool
 	loopTookInput bool
+	loopSawInput  bool
 
 	// These are readings of effort.
-	callBegan, lastActive, lastProgress, lastPoll time.Duration
+	callBegan, lastActive, lastProgress, lastPoll, asksUntil time.Duration
 	// adjustment is effort less the simulated time.
 	adjustment time.Duration
 	// The chip's events set these, and Over turns them into times, since reading the clock is slow.
@@ -69,6 +78,7 @@ type Watch struct {
 // New starts to watch a sketch that is about to run setup(). loops is the value of --loops.
 func New(r *rig.Rig, loops int) *Watch {
 	w := &Watch{rig: r, loops: loops, valuesRead: map[registers.Address]uint16{}}
+	w.isCurie, w.hasStimulus = r.Config.Board.Name == bus.Arduino101.Name, r.Config.Stimulus != nil
 	r.Chip.Observe(w.observe)
 	return w
 }
@@ -79,6 +89,11 @@ func (w *Watch) effort() time.Duration { return w.rig.Clock.Elapsed() + w.adjust
 func (w *Watch) inLoop() bool { return w.returns > 0 }
 
 func (w *Watch) observe(e *registers.Event) {
+	// A Curie's commands cross no link, and an endless loop of them would take hours to fill a simulated minute.
+	const spiCommandTime = 40 * time.Microsecond
+	if w.isCurie {
+		w.adjustment += spiCommandTime
+	}
 	w.Traffic()
 	w.loopUsedChip = w.inLoop()
 	if e.Op != registers.Read {
@@ -108,7 +123,18 @@ func (w *Watch) Output(bytes int, instant bool) {
 func (w *Watch) Slept(d time.Duration) { w.adjustment -= max(0, d-LongestSleep) }
 
 // Polled is for a look at Serial that found nothing, and for any read of an input pin.
-func (w *Watch) Polled(what Wait) { w.polled, w.lastPoll = what, w.effort() }
+func (w *Watch) Polled(what Wait) {
+	w.polled, w.lastPoll = what, w.effort()
+	if what == Serial {
+		w.asksUntil = w.lastPoll + IdleTime
+	}
+}
+
+// AsksForInput reports whether the sketch has lately looked at Serial, so that typed input would be taken.
+func (w *Watch) AsksForInput() bool { return w.effort() < w.asksUntil }
+
+// SawInput is for a look at Serial that found typed input.
+func (w *Watch) SawInput() { w.loopSawInput = w.inLoop() }
 
 // TookInput is for typed input that the sketch has read.
 func (w *Watch) TookInput() {
@@ -127,7 +153,7 @@ func (w *Watch) Returned() {
 	now := w.effort()
 	switch {
 	case !w.inLoop():
-		w.polled, w.lastActive = Nothing, now
+		w.polled, w.lastActive, w.asksUntil = Nothing, now, 0
 	case w.active:
 		w.activeLoops, w.lastActive = w.activeLoops+1, now
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/nmsim/nmsim/firmware/host/socket"
+	"github.com/nmsim/nmsim/firmware/rig"
 )
 
 var (
@@ -139,11 +140,10 @@ func TestResetConnectionIsReported(t *testing.T) {
 
 func TestClientThatNeverPausesCannotKeepTheServer(t *testing.T) {
 	s := listen(t, "unix")
-	s.link.Extension = func(byte, []byte) bool { return true }
 	conn := s.start().send(nil)
 	expect(t, conn, spiRead, socket.OK, spiReply...)
 	go func() {
-		filler := request('?'|socket.NoReply, make([]byte, 60000)...)
+		filler := request(socket.I2CTransfer|socket.NoReply, make([]byte, 60000)...) // for address 0, where nothing is
 		for err := error(nil); err == nil; {
 			_, err = conn.Write(filler)
 		}
@@ -175,4 +175,28 @@ func TestEachClientOfASharedChipKeepsItsSettings(t *testing.T) {
 	expect(t, wrong, spiRead, socket.OK, spiReply...)
 	expect(t, wrong, readMINIF, socket.OK, 0, 2)
 	s.stopAndExpect(3, "error spi-mode,warning link-too-fast")
+}
+
+func TestClientThatSetNothingHasTheDefaultSettings(t *testing.T) {
+	s := listen(t, "unix").start()
+	first := s.send(nil)
+	expect(t, first, request(socket.SPISettings, 1, 0, 0, 0, 3, 8), socket.OK)
+	expect(t, first, request(socket.I2CSpeed, 1, 0, 0, 0), socket.OK)
+	second := s.send(nil)
+	expect(t, second, spiRead, socket.OK, spiReply...)
+	expect(t, second, readMINIF, socket.OK, 0, 2)
+	s.stopAndExpect(2, "")
+}
+
+func TestTimeLimitEndsAClientWithNoFinding(t *testing.T) {
+	s := listen(t, "unix")
+	s.link.Rig, _ = rig.New(rig.Config{Limit: 0x100000})
+	conn := s.start().send(nil)
+	expect(t, conn, spiRead, socket.OK, spiReply...)
+	expect(t, conn, request(socket.SPIPart, 1, 1, 0), socket.OK, 0, 0, 0)
+	expect(t, conn, request(socket.Delay, 0, 0, 0, 1, 0, 0, 0, 0), socket.OK, 0, 0, 0, 0, 0, 0x10, 0, 0)
+	<-s.gone
+	s.send(spiRead)
+	<-s.gone
+	s.stopAndExpect(1, "")
 }

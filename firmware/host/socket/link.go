@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/nmsim/nmsim/bus/spi"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -19,9 +18,6 @@ type Link struct {
 	// FramePatience is how long a client of a [Server] may keep chip select low, which blocks the other
 	// clients. Zero means no limit, for a link that is not shared.
 	FramePatience time.Duration
-	// Extension is called for each request that the protocol does not define, and reports whether it
-	// handled it. It may be nil.
-	Extension func(kind byte, body []byte) bool
 
 	// turn is held for a request, and for as long as a stream keeps chip select low.
 	turn     sync.Mutex
@@ -50,11 +46,15 @@ type plainStream struct {
 	replyBuffer
 }
 
-func (p *plainStream) Read(into []byte) (int, error) {
+func (p *plainStream) send() {
 	if len(p.replies) > 0 {
 		_, _ = p.stream.Write(p.replies) // See transport for why this is no failure.
 		p.replies = p.replies[:0]
 	}
+}
+
+func (p *plainStream) Read(into []byte) (int, error) {
+	p.send()
 	count, err := p.stream.Read(into)
 	if isReset(err) {
 		err = io.EOF
@@ -64,16 +64,17 @@ func (p *plainStream) Read(into []byte) (int, error) {
 
 func (p *plainStream) setFrame(bool, time.Duration) {}
 
-// Serve performs a stream's requests until it ends. If it ends in a way that
-// may have lost some, the rig's checker is told.
+// Serve performs a stream's requests until it ends, or the rig's time is up. If it ends in a way
+// that may have lost some, the rig's checker is told.
 func (l *Link) Serve(stream io.ReadWriter) {
 	t := &plainStream{stream: stream}
 	l.serve(t, bufio.NewReader(t))
+	t.send()
 }
 
 // serve reads requests through in, which buffers t.
 func (l *Link) serve(t transport, in *bufio.Reader) {
-	s := &session{Link: l, transport: t, in: in}
+	s := &session{Link: l, host: Host{Rig: l.Rig}, transport: t, in: in}
 	var err error
 	for err == nil {
 		err = s.next()
@@ -89,16 +90,15 @@ func (l *Link) serve(t transport, in *bufio.Reader) {
 // A session is one stream's use of a link.
 type session struct {
 	*Link
+	host      Host
 	transport transport
 	in        *bufio.Reader
 	header    [3]byte
 	body      []byte
-	holding   bool // it has chip select low, and so has the turn
-
-	// These are the settings that this client has sent, if any.
-	spiSettings *spi.Settings
-	i2cSpeed    registers.Frequency
+	holding   bool // it has the turn, as it does while chip select is low
 }
+
+var errTimeIsUp = errors.New("the simulated time has reached its limit")
 
 func (s *session) next() error {
 	if count, err := io.ReadFull(s.in, s.header[:]); count > 0 && err != nil {
@@ -114,16 +114,24 @@ func (s *session) next() error {
 	if !s.holding {
 		s.takeTurn()
 	}
-	status, reply := s.perform(s.header[0]&^NoReply, s.body)
+	if s.Rig.IO.TimeIsUp() { // Another client of a shared link has used the time.
+		s.holding = true
+		return errTimeIsUp
+	}
+	status, reply := s.host.Perform(s.header[0]&^NoReply, s.body)
+	if s.header[0]&NoReply == 0 {
+		s.transport.reply(status, reply)
+	}
+	if s.Rig.IO.TimeIsUp() {
+		s.holding = true
+		return errTimeIsUp
+	}
 	if open := s.Rig.SPI.Selected(); open != s.holding {
 		s.holding = open
 		s.transport.setFrame(open, s.FramePatience)
 	}
 	if !s.holding {
 		s.turn.Unlock()
-	}
-	if s.header[0]&NoReply == 0 {
-		s.transport.reply(status, reply)
 	}
 	return nil
 }
@@ -143,18 +151,15 @@ func (s *session) takeTurn() {
 		return
 	}
 	s.lastUser = s
-	if s.spiSettings != nil {
-		s.Rig.SPI.Apply(*s.spiSettings)
-	}
-	if s.i2cSpeed != 0 {
-		_ = s.Rig.I2C.SetClock(s.i2cSpeed) // It took this speed before.
-	}
+	s.host.restoreSettings()
 }
 
 func (s *session) reportEnd(cause error) {
 	report := s.Rig.SPI.Report
 	switch {
 	case errors.Is(cause, io.EOF):
+	case errors.Is(cause, errTimeIsUp):
+		s.Rig.IO.Stop()
 	case errors.Is(cause, io.ErrUnexpectedEOF):
 		report.About("unfinished request").Reportf("bad-transfer", "the client left in the middle of a request, which was dropped")
 	case errors.Is(cause, errReset), errors.Is(cause, errStillSending):

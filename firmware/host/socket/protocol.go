@@ -10,8 +10,10 @@ import (
 	"time"
 
 	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/bus/i2c"
 	"github.com/nmsim/nmsim/bus/spi"
 	"github.com/nmsim/nmsim/firmware/board"
+	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
 )
 
@@ -45,8 +47,35 @@ const (
 	BadRequest    = 2 // with the reason as text
 )
 
-func (s *session) perform(kind byte, body []byte) (status byte, reply []byte) {
-	r := s.Rig
+// A Host performs the requests of one client on a rig, and keeps that client's settings.
+type Host struct {
+	Rig *rig.Rig
+
+	spiSettings *spi.Settings // nil until it has sent some
+	i2cSpeed    registers.Frequency
+}
+
+var defaultSettings = spi.Settings{Bits: 8}
+
+// restoreSettings undoes those of another client.
+func (h *Host) restoreSettings() {
+	h.Rig.SPI.Apply(*cmp.Or(h.spiSettings, &defaultSettings))
+	_ = h.Rig.I2C.SetClock(cmp.Or(h.i2cSpeed, i2c.StandardSpeed)) // Only 0 is refused.
+}
+
+// Delay passes simulated time, but not beyond the rig's limit, and returns how much.
+func (h *Host) Delay(nanoseconds uint64) time.Duration {
+	d := time.Duration(min(nanoseconds, math.MaxInt64))
+	if limit := h.Rig.IO.Limit(); limit != 0 {
+		d = min(d, max(0, limit-h.Rig.Clock.Elapsed()))
+	}
+	h.Rig.Clock.Delay(d)
+	return d
+}
+
+// Perform performs one request, which has no [NoReply]. The reply may overwrite body.
+func (h *Host) Perform(kind byte, body []byte) (status byte, reply []byte) {
+	r := h.Rig
 	switch length := len(body); {
 	case kind == SPIFrame || kind == SPIPart:
 		r.SPI.Select()
@@ -57,8 +86,8 @@ func (s *session) perform(kind byte, body []byte) (status byte, reply []byte) {
 		return OK, body
 	case kind == SPISettings && length == 6:
 		// The requests drive chip select themselves, so NoSelect is not a mistake here.
-		s.spiSettings = &spi.Settings{Speed: hertz(body), Mode: body[4] &^ spi.NoSelect, Bits: int(body[5])}
-		r.SPI.Apply(*s.spiSettings)
+		h.spiSettings = &spi.Settings{Speed: hertz(body), Mode: body[4] &^ spi.NoSelect, Bits: int(body[5])}
+		r.SPI.Apply(*h.spiSettings)
 	case kind == SPIForecast && length == 0:
 		count, miso := r.SPI.Forecast()
 		return OK, append(binary.BigEndian.AppendUint32(body, uint32(count)), miso)
@@ -69,23 +98,23 @@ func (s *session) perform(kind byte, body []byte) (status byte, reply []byte) {
 		}
 	case kind == I2CSpeed && length == 4:
 		if err := r.I2C.SetClock(hertz(body)); err != nil {
-			return s.refuse(kind, err.Error())
+			return h.refuse(kind, err.Error())
 		}
-		s.i2cSpeed = hertz(body)
+		h.i2cSpeed = hertz(body)
 	case kind == Delay && length == 8:
-		r.Clock.Delay(time.Duration(min(binary.BigEndian.Uint64(body), math.MaxInt64)))
+		h.Delay(binary.BigEndian.Uint64(body))
 		return OK, binary.BigEndian.AppendUint64(body[:0], uint64(r.Clock.Elapsed()))
 	case kind == Reset && length == 0:
 		r.Chip.Reset()
 	default:
-		return s.performOnBoard(kind, body)
+		return h.performOnBoard(kind, body)
 	}
 	return OK, reply
 }
 
 // performOnBoard serves the requests of a host that has pins, or a Curie's memory map.
-func (s *session) performOnBoard(kind byte, body []byte) (status byte, reply []byte) {
-	r := s.Rig
+func (h *Host) performOnBoard(kind byte, body []byte) (status byte, reply []byte) {
+	r := h.Rig
 	switch length := len(body); {
 	case kind == SetPin && length == 3 && body[2] <= byte(board.High):
 		r.IO.SetPin(board.Pin(binary.BigEndian.Uint16(body)), board.Drive(body[2]))
@@ -99,20 +128,19 @@ func (s *session) performOnBoard(kind byte, body []byte) (status byte, reply []b
 	case kind == Motion && length == 0:
 		reply, _ = binary.Append(nil, binary.BigEndian, r.IO.Motion()) // Its size is fixed.
 	case kind == SPIBytes:
-		r.IO.Transfer(*cmp.Or(s.spiSettings, &spi.Settings{Bits: 8}), body, body)
+		r.IO.Transfer(*cmp.Or(h.spiSettings, &defaultSettings), body, body)
 		return OK, body
 	case kind == Load && length == 4, kind == Store && length == 6:
 		a, err := bus.MappedOn(r.Chip.Part(), binary.BigEndian.Uint32(body))
 		if err != nil {
-			return s.refuse(kind, err.Error())
+			return h.refuse(kind, err.Error())
 		}
 		if kind == Load {
 			return OK, binary.BigEndian.AppendUint16(body[:0], r.Port.Read(a))
 		}
 		r.Port.Write(a, binary.BigEndian.Uint16(body[4:]))
-	case s.Extension != nil && s.Extension(kind, body):
 	default:
-		return s.refuse(kind, fmt.Sprintf("there is no request %q of %d bytes", kind, length))
+		return h.refuse(kind, fmt.Sprintf("there is no request %q of %d bytes", kind, length))
 	}
 	return OK, reply
 }
@@ -121,7 +149,7 @@ func hertz(body []byte) registers.Frequency {
 	return registers.Frequency(binary.BigEndian.Uint32(body))
 }
 
-func (s *session) refuse(kind byte, reason string) (status byte, reply []byte) {
-	s.Rig.SPI.Report.About(fmt.Sprintf("request %q", kind)).Reportf("bad-transfer", "%s", reason)
+func (h *Host) refuse(kind byte, reason string) (status byte, reply []byte) {
+	h.Rig.SPI.Report.About(fmt.Sprintf("request %q", kind)).Reportf("bad-transfer", "%s", reason)
 	return BadRequest, []byte(reason)
 }

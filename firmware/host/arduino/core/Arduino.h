@@ -35,8 +35,25 @@ typedef uint16_t word;
 #define INPUT_PULLUP 2
 #define LSBFIRST 0
 #define MSBFIRST 1
+#define CHANGE 1
+#define FALLING 2
+#define RISING 3
+#define EXTERNAL 0
+#define DEFAULT 1
+#define INTERNAL 3
+#define SERIAL_8N1 0x06
+#define SERIAL_8N2 0x0E
+#define SERIAL_8E1 0x26
+#define SERIAL_8O1 0x36
+
+// The pins are an Uno's.
 #define LED_BUILTIN 13
-enum { SS = 10, MOSI, MISO, SCK, A0, A1, A2, A3, A4, A5 };
+#define NUM_DIGITAL_PINS 20
+#define NUM_ANALOG_INPUTS 6
+#define NOT_AN_INTERRUPT -1
+#define digitalPinToInterrupt(pin) ((pin) < 2 ? NOT_AN_INTERRUPT : (pin) < 4 ? (pin) - 2 : (pin))
+static const uint8_t SS = 10, MOSI = 11, MISO = 12, SCK = 13, SDA = 18, SCL = 19;
+static const uint8_t A0 = 14, A1 = 15, A2 = 16, A3 = 17, A4 = 18, A5 = 19, A6 = 20, A7 = 21;
 
 // B0, B1, B00 and so on up to B11111111.
 #define NMSIM_B1(b) B##b##0 = 0b##b##0, B##b##1 = 0b##b##1,
@@ -65,8 +82,10 @@ enum { B0, B1, NMSIM_B7(0) NMSIM_B7(1) };
 #define bitSet(x, n) ((x) |= bit(n))
 #define bitClear(x, n) ((x) &= ~bit(n))
 #define bitWrite(x, n, set) ((set) ? bitSet(x, n) : bitClear(x, n))
-#define interrupts() ((void)0)
-#define noInterrupts() ((void)0)
+#define interrupts() nmsim_enable_interrupts(1)
+#define noInterrupts() nmsim_enable_interrupts(0)
+#define sei() interrupts()
+#define cli() noInterrupts()
 
 #ifdef __cplusplus
 extern "C" {
@@ -75,7 +94,15 @@ void pinMode(uint8_t pin, uint8_t mode);
 void digitalWrite(uint8_t pin, uint8_t level);
 int digitalRead(uint8_t pin);
 int analogRead(uint8_t pin);
+void analogReference(uint8_t source);
 void analogWrite(uint8_t pin, int value);
+unsigned long pulseIn(uint8_t pin, uint8_t level, unsigned long timeout);
+#define pulseInLong pulseIn
+void shiftOut(uint8_t dataPin, uint8_t clockPin, uint8_t order, uint8_t value);
+uint8_t shiftIn(uint8_t dataPin, uint8_t clockPin, uint8_t order);
+void attachInterrupt(uint8_t interrupt, void (*handler)(void), int mode);
+void detachInterrupt(uint8_t interrupt);
+void nmsim_enable_interrupts(int enabled);
 unsigned long millis(void);
 unsigned long micros(void);
 void delay(unsigned long milliseconds);
@@ -103,6 +130,8 @@ __attribute__((visibility("default"))) void serialEvent();
 template <class A, class B> constexpr auto min(A a, B b) -> decltype(true ? A() : B()) { return b < a ? b : a; }
 template <class A, class B> constexpr auto max(A a, B b) -> decltype(true ? A() : B()) { return a < b ? b : a; }
 
+inline unsigned long pulseIn(uint8_t pin, uint8_t level) { return pulseIn(pin, level, 1000000); }
+
 inline uint16_t makeWord(uint16_t w) { return w; }
 inline uint16_t makeWord(byte high, byte low) { return high << 8 | low; }
 #define word(...) makeWord(__VA_ARGS__)
@@ -119,15 +148,17 @@ void randomSeed(unsigned long seed);
 #include "Stream.h"
 #include "WString.h"
 
-// Serial is standard input and output.
+// Serial is standard input and output. Nothing is connected to the other ports.
 class HardwareSerial : public Stream {
 public:
+    explicit HardwareSerial(uint8_t port) : port(port) {}
     void begin(unsigned long, int = 0) {}
     void end() {}
     explicit operator bool() const { return true; }
     int available() override;
     int peek() override;
     int read() override;
+    int availableForWrite() { return 63; }
     void flush() override;
     size_t write(uint8_t c) override;
     using Print::write;
@@ -135,7 +166,11 @@ public:
 protected:
     void awaitInput() override;
     const char *lineEnding() const override { return "\n"; }
+
+private:
+    const uint8_t port;
+    bool hasDropped = false;
 };
 
-extern HardwareSerial Serial;
+extern HardwareSerial Serial, Serial1, Serial2, Serial3;
 #endif

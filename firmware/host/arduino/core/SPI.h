@@ -3,20 +3,21 @@
 #include "Arduino.h"
 
 #define SPI_HAS_TRANSACTION 1
+#define SPI_HAS_NOTUSINGINTERRUPT 1
 
 #define SPI_MODE0 0x00
 #define SPI_MODE1 0x04
 #define SPI_MODE2 0x08
 #define SPI_MODE3 0x0C
 
-// They divide the 16 MHz of an Uno.
-#define SPI_CLOCK_DIV2 2
-#define SPI_CLOCK_DIV4 4
-#define SPI_CLOCK_DIV8 8
-#define SPI_CLOCK_DIV16 16
-#define SPI_CLOCK_DIV32 32
-#define SPI_CLOCK_DIV64 64
-#define SPI_CLOCK_DIV128 128
+// They are an AVR's register bits, and divide the 16 MHz of an Uno.
+#define SPI_CLOCK_DIV2 4
+#define SPI_CLOCK_DIV4 0
+#define SPI_CLOCK_DIV8 5
+#define SPI_CLOCK_DIV16 1
+#define SPI_CLOCK_DIV32 6
+#define SPI_CLOCK_DIV64 2
+#define SPI_CLOCK_DIV128 3
 
 struct SPISettings {
     constexpr SPISettings(uint32_t hertz = 4000000, uint8_t order = MSBFIRST, uint8_t mode = SPI_MODE0)
@@ -25,22 +26,22 @@ struct SPISettings {
     uint8_t order, mode;
 };
 
+// There is one port, so every object of this class is the same.
 class SPIClass {
 public:
-    void begin(int = 0) {}
-    void end() {}
-    void beginTransaction(SPISettings wanted) { settings = wanted; }
-    void endTransaction() {}
-    void setClockDivider(uint8_t divider) { settings.hertz = 16000000 / max(divider, 1); }
-    void setBitOrder(uint8_t order) { settings.order = order; }
-    void setDataMode(uint8_t mode) { settings.mode = mode; }
+    static void begin(int = 0);
+    static void end();
+    static void beginTransaction(SPISettings wanted);
+    static void endTransaction();
+    static void usingInterrupt(uint8_t interrupt);
+    static void notUsingInterrupt(uint8_t interrupt);
+    static void setClockDivider(uint8_t divider);
+    static void setBitOrder(uint8_t order);
+    static void setDataMode(uint8_t mode);
 
-    uint8_t transfer(uint8_t out);
-    uint16_t transfer16(uint16_t out);
-    void transfer(void *bytes, size_t count);
-
-private:
-    SPISettings settings;
+    static uint8_t transfer(uint8_t out);
+    static uint16_t transfer16(uint16_t out);
+    static void transfer(void *bytes, size_t count);
 };
 
 extern SPIClass SPI;

@@ -1,70 +1,93 @@
-// The socket to nmsim, and the simulated clock behind it.
+// The link to nmsim. Requests gather in shared memory until the sketch needs a reply, and then the two take turns.
 #include <errno.h>
+#include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "host.h"
 
 namespace nmsim {
+
+Mailbox *mailbox;
+volatile int linkIsBusy;
+
 namespace {
 
-const int linkDescriptor = 3;
+const int doorbell = 3, mailboxFile = 4;
+const uint32_t sketchSide = 0, nmsimSide = 1;
 const uint8_t noReply = 0x80;
+const size_t requestHeaderSize = 3;
 
-uint8_t outgoing[1 << 14], incoming[1 << 14];
-size_t outgoingSize, incomingAt, incomingSize;
+size_t repliesTaken;
+// This is the last request, if it is one that postAnotherSPIByte may lengthen.
+uint8_t *openSPIRequest;
 
-// The time is asked for only after traffic, so that a busy wait on millis costs no round trips.
-uint64_t knownTime, unsentDelay;
-bool timeIsKnown;
+bool isOurTurn() { return __atomic_load_n(&mailbox->turn, __ATOMIC_SEQ_CST) == sketchSide; }
 
-void enqueue(uint8_t kind, const void *body, size_t size) {
-    if (outgoingSize + 3 + size > sizeof outgoing) flushLink();
-    uint8_t *request = outgoing + outgoingSize;
-    request[0] = kind;
-    putNumber(request + 1, size, 2);
-    if (size) memcpy(request + 3, body, size);
-    outgoingSize += 3 + size;
+uint64_t wallTime() {
+    timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000ULL + time.tv_nsec;
 }
 
-void enqueueDelay(uint8_t flag) {
-    uint8_t body[8];
-    putNumber(body, unsentDelay, 8);
-    unsentDelay = 0;
-    enqueue('T' | flag, body, sizeof body);
+void spinForTurn(uint64_t nanoseconds) {
+    for (const uint64_t began = wallTime(); !isOurTurn() && wallTime() - began < nanoseconds;) {}
 }
 
-void send(uint8_t kind, const void *body, size_t size) {
-    if (unsentDelay) enqueueDelay(noReply);
-    enqueue(kind, body, size);
-    timeIsKnown = false;
-    progressed = 1;
-}
-
-uint8_t receive() {
-    while (incomingAt == incomingSize) {
-        flushLink();
-        const ssize_t count = read(linkDescriptor, incoming, sizeof incoming);
+void sleepForTurn() {
+    for (char rings[64]; !isOurTurn();) {
+        __atomic_store_n(&mailbox->asleep[sketchSide], 1, __ATOMIC_SEQ_CST);
+        if (isOurTurn()) return;
+        const ssize_t count = read(doorbell, rings, sizeof rings);
         if (count == 0 || (count < 0 && errno != EINTR)) _exit(1);
-        incomingAt = 0, incomingSize = max(count, 0);
     }
-    return incoming[incomingAt++];
 }
 
-uint64_t now() {
-    // Reading the clock takes time on a board too, and a busy wait needs it to.
-    const uint64_t callTime = 1000;
-    syncSPI();
-    unsentDelay += callTime;
-    if (!timeIsKnown) {
-        uint8_t time[8];
-        enqueueDelay(0);
-        answer(time, sizeof time);
-        knownTime = getNumber(time, 8), timeIsKnown = true;
+void exchange() {
+    const int callersErrno = errno;
+    const uint32_t spins = mailbox->spins;
+    linkIsBusy = 1;
+    if (repliesTaken == mailbox->repliesSize) repliesTaken = mailbox->repliesSize = 0;
+    __atomic_store_n(&mailbox->turn, nmsimSide, __ATOMIC_SEQ_CST);
+    if (__atomic_exchange_n(&mailbox->asleep[nmsimSide], 0, __ATOMIC_SEQ_CST)) {
+        while (write(doorbell, "", 1) < 0 && errno == EINTR) {}
     }
-    return knownTime + unsentDelay;
+    spinForTurn(spins);
+    sleepForTurn();
+    openSPIRequest = nullptr;
+    forgetTime();
+    linkIsBusy = 0;
+    errno = callersErrno;
+    if (mailbox->over) leave();
+}
+
+uint8_t *enqueue(uint8_t kind, const void *body, size_t size) {
+    if (mailbox->requestsSize + requestHeaderSize + size > sizeof mailbox->requests) exchange();
+    linkIsBusy = 1;
+    uint8_t *request = mailbox->requests + mailbox->requestsSize;
+    request[0] = kind, request[1] = size >> 8, request[2] = size;
+    if (size) memcpy(request + requestHeaderSize, body, size);
+    mailbox->requestsSize += requestHeaderSize + size;
+    openSPIRequest = nullptr;
+    linkIsBusy = 0;
+    return request;
+}
+
+void send(char kind, uint8_t flag, const void *body, size_t size) {
+    sendNews();
+    enqueue(kind | flag, body, size);
+    if (kind == 'B' || kind == 'I' || kind == 'G' || kind == 'W' || kind == 'T') forgetTime();
+    if (kind == 'I' || kind == 'G' || kind == 'W') progressed = 1, endQuiet();
 }
 
 }  // namespace
+
+void openLink() {
+    void *memory = mmap(nullptr, sizeof *mailbox, PROT_READ | PROT_WRITE, MAP_SHARED, mailboxFile, 0);
+    if (memory == MAP_FAILED) perror("nmsim: the sketch cannot reach the board"), _exit(1);
+    mailbox = static_cast<Mailbox *>(memory);
+    learnTime();
+}
 
 void putNumber(uint8_t *into, uint64_t number, int bytes) {
     for (; bytes-- > 0; number >>= 8) into[bytes] = number;
@@ -76,49 +99,43 @@ uint64_t getNumber(const uint8_t *from, int bytes) {
     return number;
 }
 
-void post(char kind, const void *body, size_t size) { send(kind | noReply, body, size); }
+void post(char kind, const void *body, size_t size) { send(kind, noReply, body, size); }
 
-void tell(Event event, const void *body, size_t size) { enqueue(event | noReply, body, size); }
+void ask(char kind, const void *body, size_t size) { send(kind, 0, body, size); }
 
-void ask(char kind, const void *body, size_t size) { send(kind, body, size); }
+void tell(Event event, const void *body, size_t size) {
+    if (event != Event::news) sendNews();
+    enqueue(static_cast<uint8_t>(event) | (event == Event::input ? 0 : noReply), body, size);
+}
+
+void postSPI(const uint8_t *bytes, size_t size) {
+    sendNews();
+    uint8_t *request = enqueue('B' | noReply, bytes, size);
+    if (size < UINT8_MAX) openSPIRequest = request;
+    forgetTime();
+}
+
+bool postAnotherSPIByte(uint8_t next) {
+    if (!openSPIRequest || hasNews || openSPIRequest[2] == UINT8_MAX || mailbox->requestsSize == sizeof mailbox->requests) return false;
+    linkIsBusy = 1;
+    mailbox->requests[mailbox->requestsSize++] = next, openSPIRequest[2]++;
+    linkIsBusy = 0;
+    return true;
+}
 
 int answer(void *body, size_t room) {
-    const int status = receive();
-    size_t size = receive() << 8;
-    size |= receive();
-    for (size_t i = 0; i < size; i++) {
-        const uint8_t next = receive();
-        if (i < room) static_cast<uint8_t *>(body)[i] = next;
-    }
-    return status;
+    if (repliesTaken == mailbox->repliesSize) flushLink();
+    const uint8_t *reply = mailbox->replies + repliesTaken;
+    const size_t size = reply[1] << 8 | reply[2];
+    if (room) memcpy(body, reply + requestHeaderSize, min(size, room));
+    repliesTaken += requestHeaderSize + size;
+    return reply[0];
 }
 
 void flushLink() {
-    for (size_t sent = 0; sent < outgoingSize;) {
-        const ssize_t count = write(linkDescriptor, outgoing + sent, outgoingSize - sent);
-        if (count < 0 && errno != EINTR) _exit(1);
-        sent += max(count, 0);
-    }
-    outgoingSize = 0;
-}
-
-void closeLink() {
-    syncSPI();
-    endStrayBytes();
-    dropWireBuffer();
-    if (unsentDelay) enqueueDelay(noReply);
-    tell(ended, nullptr, 0);
-    flushLink();
+    sendNews();
+    exchange();
+    learnTime();
 }
 
 }  // namespace nmsim
-
-unsigned long millis() { return nmsim::now() / 1000000; }
-
-unsigned long micros() { return nmsim::now() / 1000; }
-
-void delay(unsigned long milliseconds) { nmsim::unsentDelay += static_cast<uint32_t>(milliseconds) * 1000000ULL; }
-
-void delayMicroseconds(unsigned int microseconds) { nmsim::unsentDelay += microseconds * 1000ULL; }
-
-void yield() {}

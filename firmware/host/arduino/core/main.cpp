@@ -1,4 +1,4 @@
-// The life of a sketch: setup, loops, the watchdog, and the pins.
+// The life of a sketch: setup, loops, signals and the watchdog. nmsim decides when it is over.
 #include <errno.h>
 #include <signal.h>
 #include <sys/time.h>
@@ -10,7 +10,7 @@ void serialEvent() __attribute__((weak));
 
 namespace nmsim {
 
-volatile int progressed;
+volatile int progressed, alive;
 
 long setting(const char *name) {
     const char *text = getenv(name);
@@ -24,10 +24,10 @@ void remark(const char *text) {
 
 namespace {
 
-enum Stage { inConstructors, inSetup, inFirstLoop, inLaterLoop } stage;
-const char *const stageNames[] = {"a global's constructor", "setup()", "loop()", "loop()"};
-const int ticksPerSecond = 10;
+const int ticksPerSecond = 250;
 pid_t parent;
+bool hasTimeLimit, setupReturned, finishing;
+volatile bool inTick, callIsActive, hadOtherTraffic;
 
 // A signal from outside may come in the middle of a request, so it waits for a checkpoint.
 volatile sig_atomic_t pendingSignal;
@@ -35,14 +35,18 @@ volatile sig_atomic_t pendingSignal;
 void reportWriteFailure(const char *what) {
     char text[400];
     snprintf(text, sizeof text, "%s: %s", what, strerror(errno));
-    tell(writeFailure, text, strlen(text));
+    tell(Event::writeFailure, text, strlen(text));
 }
 
+// nmsim finds the last requests in the mailbox once the sketch has ended.
 void finish() {
+    if (finishing) return;
+    finishing = true;
     errno = EIO;  // in case the write that failed was an earlier one
     if ((fflush(stdout) != 0 || ferror(stdout)) && !pendingSignal) reportWriteFailure("standard output");
     if (!flushCard()) reportWriteFailure("the SD card's directory");
-    closeLink();
+    if (!pendingSignal) dropWireBuffer();
+    sendNews();
     fflush(nullptr);
 }
 
@@ -55,22 +59,48 @@ void die(int number) {
 
 void postpone(int number) { pendingSignal = number; }
 
+void collectProgress() {
+    if (progressed) progressed = 0, callIsActive = alive = true;
+}
+
+// A sketch that spins on a variable calls nothing that could pass the time until its handler sets it.
+bool skipToInterrupt() {
+    if (interruptPin() < 0 || mailbox->nextChange == never) return false;
+    flushLink();
+    while (!runInterrupts() && mailbox->nextChange != never) {
+        uint8_t time[8];
+        putNumber(time, mailbox->nextChange - currentTime(), sizeof time);
+        tell(Event::sleep, time, sizeof time);
+        flushLink();
+    }
+    collectProgress();
+    return true;
+}
+
 void watch(int) {
     static long idleTicks;
     if (getppid() != parent) _exit(1);
-    if (pendingSignal && !progressed) die(pendingSignal);
-    idleTicks = progressed ? 0 : idleTicks + 1;
-    progressed = 0;
-    if (idleTicks * 1000 < setting("NMSIM_WATCHDOG_MS") * ticksPerSecond) return;
-    char why[160];
-    snprintf(why, sizeof why, "the sketch hangs in %s, as at while (1);, with no traffic or output (--watchdog sets the wait)", stageNames[stage]);
-    stop(1, why);
+    if (linkIsBusy || finishing) return;
+    inTick = true;
+    collectProgress();
+    // After two idle ticks the sketch is surely in code of its own, and not in the middle of a request.
+    const bool inOwnCode = !alive && !hadOtherTraffic && idleTicks > 0;
+    if (pendingSignal && inOwnCode) die(pendingSignal);
+    idleTicks = alive || (inOwnCode && skipToInterrupt()) ? 0 : idleTicks + 1;
+    alive = hadOtherTraffic = false;
+    if (idleTicks * 1000 >= setting("NMSIM_WATCHDOG_MS") * ticksPerSecond) {
+        if (interruptPin() >= 0) notePolled(Polled::pin, interruptPin());
+        reportStall(interruptPin() >= 0 && !hasTimeLimit ? Stall::inPolls : Stall::inCode);
+    }
+    inTick = false;
 }
 
 // This runs before the sketch's own constructors, which may already use the board.
 __attribute__((constructor(101))) void start() {
     setvbuf(stdout, nullptr, _IOLBF, 0);
     parent = getppid();
+    hasTimeLimit = setting("NMSIM_HAS_LIMIT");
+    openLink();
     atexit(finish);
     const int deaths[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
     for (int number : deaths) signal(number, die);
@@ -86,14 +116,43 @@ __attribute__((constructor(101))) void start() {
     setitimer(ITIMER_VIRTUAL, &tick, nullptr);
 }
 
-uint8_t levels[256];
-// Each low pin has the number of the write that lowered it, counting from 1.
-uint64_t loweredBy[256], lowerings;
+void endCall() {
+    collectProgress();
+    if (setupReturned && !callIsActive) {
+        if (interruptPin() >= 0) notePolled(Polled::pin, interruptPin());
+        return countIdleLoop();
+    }
+    if (callIsActive) addNews(didIO);
+    callIsActive = false, setupReturned = true;
+    endQuiet();
+    addNews(returned);
+    flushLink();
+    checkpoint();
+}
 
 }  // namespace
 
+void noteOtherTraffic() { callIsActive = hadOtherTraffic = true; }
+
+bool inSetup() { return !setupReturned; }
+
+void takeSignals() {
+    if (finishing) return;
+    if (pendingSignal) die(pendingSignal);
+    runInterrupts();
+}
+
 void checkpoint() {
-    if (pendingSignal && !insideFrame()) die(pendingSignal);
+    if (hasTimeLimit && !finishing) currentTime();
+    takeSignals();
+}
+
+void leave() {
+    if (!finishing && !hasTimeLimit && setupReturned && inputIsLeft()) remark("the sketch left input unread; --loops lets it run longer");
+    const bool mayRunDestructors = !finishing && !inTick;
+    finish();
+    if (mayRunDestructors) exit(0);
+    _exit(0);
 }
 
 void stop(int status, const char *why) {
@@ -112,75 +171,13 @@ void checkOutput(bool succeeded) {
     if (!succeeded && !pendingSignal) failWrite("standard output");
 }
 
-void endInputWait(bool tookInput) {
-    const uint8_t body[] = {static_cast<uint8_t>(stage), tookInput};
-    tell(inputWait, body, sizeof body);
-    finish();
-    _exit(0);
-}
-
-// A pin that was already low when the board was last selected is no chip select.
-uint64_t boardSelectedBy;
-
-int otherSelectPin() {
-    int latest = 0;
-    for (int pin = 1; pin < 256; pin++) {
-        if (loweredBy[pin] > loweredBy[latest]) latest = pin;
-    }
-    return loweredBy[latest] > boardSelectedBy ? latest : -1;
-}
-
 }  // namespace nmsim
 
 int main() {
-    nmsim::stage = nmsim::inSetup;
     setup();
-    nmsim::stage = nmsim::inFirstLoop;
-    nmsim::forgetAskingForInput();
-    for (long limit = nmsim::setting("NMSIM_LOOPS"), loops = 0; loops < limit; nmsim::progressed = 1) {
+    for (;;) {
+        nmsim::endCall();
         loop();
-        nmsim::stage = nmsim::inLaterLoop;
         if (serialEvent && Serial.available()) serialEvent();
-        loops = nmsim::inputMayCome() ? 0 : loops + 1;
-        nmsim::checkpoint();
     }
-    if (nmsim::inputIsLeft()) nmsim::remark("the sketch left input unread; --loops lets it run longer");
-}
-
-void pinMode(uint8_t pin, uint8_t mode) {
-    if (mode == INPUT_PULLUP) nmsim::levels[pin] = HIGH;
-}
-
-void digitalWrite(uint8_t pin, uint8_t level) {
-    using namespace nmsim;
-    static const long selectPin = setting("NMSIM_SELECT_PIN");
-    endStrayBytes();
-    levels[pin] = level != LOW;
-    loweredBy[pin] = level == LOW ? ++lowerings : 0;
-    if (pin != selectPin) return;
-    if (level == LOW) boardSelectedBy = lowerings;
-    selectChip(level == LOW);
-}
-
-int digitalRead(uint8_t pin) { return nmsim::levels[pin]; }
-
-int analogRead(uint8_t) { return 0; }
-
-void analogWrite(uint8_t, int) {}
-
-void tone(uint8_t, unsigned, ...) {}
-
-void noTone(uint8_t) {}
-
-long map(long x, long fromLow, long fromHigh, long toLow, long toHigh) {
-    // An AVR does not trap on division by zero.
-    return fromHigh == fromLow ? toLow - 1 : toLow + (x - fromLow) * (toHigh - toLow) / (fromHigh - fromLow);
-}
-
-long random(long limit) { return limit > 0 ? random() % limit : 0; }
-
-long random(long low, long limit) { return low + random(limit - low); }
-
-void randomSeed(unsigned long seed) {
-    if (seed) srandom(seed);
 }

@@ -1,5 +1,5 @@
-// A round trip for each byte would be slower than a real link. So nmsim says
-// what MISO will carry next, and bytes are only gathered while that is known.
+// An Uno's SPI port. After each exchange nmsim says what the chip will put on MISO next,
+// and bytes need no round trip while that is known.
 #include "SPI.h"
 
 #include "host.h"
@@ -9,122 +9,137 @@ SPIClass SPI;
 namespace nmsim {
 namespace {
 
+const uint32_t fastestSPI = unoClock / 2, slowestSPI = unoClock / 128;
+
+SPISettings spiSettings, sentSettings(0);
+// begin() calls are counted, as the real library counts them. The first also makes SCK and MOSI outputs, for good.
+int spiUsers;
+bool spiEnabled, spiHasPins;
+
 struct Forecast {
     uint32_t bytes;
     uint8_t miso;
 };
 
+bool chipSelected;
 Forecast forecast, frameStart;
-SPISettings sentSettings(0);
-bool selected, frameOpen, inHeader;
-uint8_t gathered[1024];
-size_t gatheredSize;
+uint64_t frameSize, frameTail;
+// A vector is hundreds of writes with one header, and MISO is the same after each.
+uint64_t lastWriteHeader;
+Forecast afterWriteHeader;
 
-// The start of a run of bytes with the board's chip select high is enough to tell whose they are.
-uint8_t strayStart[8];
-size_t straySize;
-bool strayIsAllOnes = true;
+Forecast latestForecast() { return {mailbox->forecastBytes, static_cast<uint8_t>(mailbox->forecastMISO)}; }
 
-void sendGathered(char kind) {
-    post(kind, gathered, gatheredSize);
-    gatheredSize = 0;
-}
-
-Forecast takeForecast() {
-    uint8_t reply[5];
-    answer(reply, sizeof reply);
-    return {static_cast<uint32_t>(getNumber(reply, 4)), reply[4]};
-}
-
-void configure(const SPISettings &wanted) {
-    if (wanted.hertz == sentSettings.hertz && wanted.mode == sentSettings.mode && wanted.order == sentSettings.order) return;
-    syncSPI();
-    uint8_t body[6] = {0, 0, 0, 0, static_cast<uint8_t>((wanted.mode >> 2 & 3) | (wanted.order == LSBFIRST ? 8 : 0)), 8};
-    putNumber(body, wanted.hertz, 4);
+void sendSettings() {
+    if (spiSettings.hertz == sentSettings.hertz && spiSettings.mode == sentSettings.mode && spiSettings.order == sentSettings.order) return;
+    uint8_t body[6] = {0, 0, 0, 0, static_cast<uint8_t>((spiSettings.mode >> 2 & 3) | (spiSettings.order == LSBFIRST ? 8 : 0)), 8};
+    putNumber(body, spiSettings.hertz, 4);
     post('C', body, sizeof body);
-    sentSettings = wanted;
+    sentSettings = spiSettings;
 }
 
-// What follows a header depends on that header alone, so a write is only asked about once.
-struct {
-    uint8_t header[16];
-    Forecast forecast;
-} known[256];
-
-void recallHeader() {
-    if (!inHeader || gatheredSize != frameStart.bytes || gatheredSize > sizeof known->header) return;
-    uint8_t hash = 0;
-    for (size_t i = 0; i < gatheredSize; i++) hash = hash * 31 + gathered[i];
-    auto &entry = known[hash];
-    if (memcmp(entry.header, gathered, gatheredSize) != 0) {
-        memcpy(entry.header, gathered, gatheredSize);
-        syncSPI();
-        ask('F', nullptr, 0);
-        entry.forecast = takeForecast();
+// clockSome transfers at least one of the bytes, and gives their number.
+size_t clockSome(uint8_t *bytes, size_t count) {
+    const bool afterHeader = chipSelected && frameSize == frameStart.bytes;
+    if (afterHeader && frameTail == lastWriteHeader) forecast = afterWriteHeader;
+    if (chipSelected && forecast.bytes > 0) {
+        count = min(count, forecast.bytes);
+        postSPI(bytes, count);
+        for (size_t i = 0; i < count; i++) frameTail = frameTail << 8 | bytes[i], bytes[i] = forecast.miso;
+        forecast.bytes -= count;
+    } else {
+        ask('B', bytes, count);
+        answer(bytes, count);
+        forecast = latestForecast();
+        if (afterHeader && forecast.bytes == INT32_MAX) lastWriteHeader = frameTail, afterWriteHeader = forecast;
     }
-    forecast = entry.forecast;
+    frameSize += count;
+    return count;
 }
 
-void openFrame() {
-    checkpoint();
-    if (frameStart.bytes == 0) ask('F', nullptr, 0), frameStart = takeForecast();
-    forecast = frameStart, frameOpen = inHeader = true;
+// checkBegun reports whether bytes reach the bus.
+bool checkBegun() {
+    if (spiUsers > 0) return true;
+    const uint8_t body[] = {'S', spiHasPins, spiEnabled};
+    tell(Event::notBegun, body, sizeof body);
+    if (!spiEnabled) leave();  // An Uno would wait for ever for the end of the byte.
+    noteOtherTraffic();
+    return spiHasPins;
 }
 
 }  // namespace
 
-void syncSPI() {
-    if (gatheredSize) sendGathered('P');
+void selectChip(bool selected) {
+    if (frameStart.bytes == 0) frameStart = latestForecast();  // No frame has been opened yet.
+    chipSelected = selected, forecast = frameStart, frameSize = 0;
 }
-
-void selectChip(bool low) {
-    if (frameOpen && !low) sendGathered('S'), frameOpen = false;
-    selected = low;
-}
-
-void endStrayBytes() {
-    if (straySize == 0) return;
-    const int pin = otherSelectPin();
-    uint8_t body[3 + sizeof strayStart] = {pin >= 0, static_cast<uint8_t>(pin), strayIsAllOnes};
-    memcpy(body + 3, strayStart, straySize);
-    tell(strayBytes, body, 3 + straySize);
-    straySize = 0, strayIsAllOnes = true;
-}
-
-bool insideFrame() { return frameOpen; }
 
 }  // namespace nmsim
 
+void SPIClass::begin(int) {
+    using namespace nmsim;
+    if (spiUsers++ > 0) return;
+    if (!isOutput(SS)) digitalWrite(SS, HIGH);
+    pinMode(SS, OUTPUT);
+    spiEnabled = spiHasPins = true;
+    sendSettings();
+}
+
+void SPIClass::end() {
+    using namespace nmsim;
+    spiUsers = max(spiUsers - 1, 0);
+    if (spiUsers == 0) spiEnabled = false;
+}
+
+void SPIClass::beginTransaction(SPISettings wanted) {
+    using namespace nmsim;
+    maskInterrupts(true);
+    spiSettings = wanted, spiEnabled = true;
+    for (spiSettings.hertz = fastestSPI; spiSettings.hertz > max(wanted.hertz, slowestSPI);) spiSettings.hertz /= 2;
+    sendSettings();
+}
+
+void SPIClass::endTransaction() { nmsim::maskInterrupts(false); }
+
+void SPIClass::usingInterrupt(uint8_t interrupt) { nmsim::shareSPIWithInterrupt(interrupt, true); }
+
+void SPIClass::notUsingInterrupt(uint8_t interrupt) { nmsim::shareSPIWithInterrupt(interrupt, false); }
+
+void SPIClass::setClockDivider(uint8_t divider) {
+    const uint8_t divisors[] = {4, 16, 64, 128, 2, 8, 32, 64};
+    nmsim::spiSettings.hertz = nmsim::unoClock / divisors[divider % 8];
+    nmsim::sendSettings();
+}
+
+void SPIClass::setBitOrder(uint8_t order) { nmsim::spiSettings.order = order, nmsim::sendSettings(); }
+
+void SPIClass::setDataMode(uint8_t mode) { nmsim::spiSettings.mode = mode, nmsim::sendSettings(); }
+
+void SPIClass::transfer(void *buffer, size_t count) {
+    using namespace nmsim;
+    const size_t longestRequest = 512;
+    uint8_t *bytes = static_cast<uint8_t *>(buffer);
+    if (count == 0) return;
+    if (!checkBegun()) return static_cast<void>(memset(bytes, 0xFF, count));
+    // The watchdog ends a sketch that polls for ever on the wrong chip select.
+    if (chipSelected) progressed = 1;
+    else noteOtherTraffic();
+    endQuiet();
+    for (size_t done = 0; done < count;) done += clockSome(bytes + done, min(count - done, longestRequest));
+    takeSignals();
+}
+
+// Most traffic comes a byte at a time, so a byte that merely continues the last takes a short cut.
 uint8_t SPIClass::transfer(uint8_t out) {
     using namespace nmsim;
-    if (!selected) {
-        checkpoint();
-        if (straySize < sizeof strayStart) strayStart[straySize++] = out;
-        strayIsAllOnes &= out == 0xFF;
-        return 0xFF;
-    }
-    configure(settings);
-    if (!frameOpen) openFrame();
-    if (forecast.bytes == 0) recallHeader(), inHeader = false;
-    if (forecast.bytes > 0) {
-        if (gatheredSize == sizeof gathered) syncSPI();
-        gathered[gatheredSize++] = out, forecast.bytes--;
-        return forecast.miso;
-    }
-    syncSPI();
-    ask('P', &out, 1), ask('F', nullptr, 0);
-    uint8_t in = 0;
-    answer(&in, 1);
-    forecast = takeForecast();
-    return in;
+    if (forecast.bytes == 0 || spiUsers == 0 || !postAnotherSPIByte(out)) return transfer(&out, 1), out;
+    frameTail = frameTail << 8 | out, frameSize++, forecast.bytes--;
+    return forecast.miso;
 }
 
 uint16_t SPIClass::transfer16(uint16_t out) {
-    const int first = settings.order == MSBFIRST ? 8 : 0, second = 8 - first;
-    const uint16_t in = transfer(out >> first) << first;
-    return in | transfer(out >> second) << second;
-}
-
-void SPIClass::transfer(void *bytes, size_t count) {
-    for (uint8_t *next = static_cast<uint8_t *>(bytes); count-- > 0; next++) *next = transfer(*next);
+    const int first = nmsim::spiSettings.order == LSBFIRST ? 0 : 8, second = 8 - first;
+    uint8_t bytes[] = {static_cast<uint8_t>(out >> first), static_cast<uint8_t>(out >> second)};
+    transfer(bytes, sizeof bytes);
+    return bytes[0] << first | bytes[1] << second;
 }

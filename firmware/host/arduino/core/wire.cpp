@@ -11,15 +11,21 @@ enum WireLoss { overflowed, neverSent, outsideTransmission, requestTooLong };
 
 void reportWireLoss(WireLoss loss, uint8_t address) {
     const uint8_t body[] = {static_cast<uint8_t>(loss), address};
-    tell(wireLoss, body, sizeof body);
+    tell(Event::wireLoss, body, sizeof body);
 }
 
 // This is the body of an I2C request: the address, a count of 0 to read, and the bytes to write.
 const size_t wireHeaderSize = 3;
 uint8_t wireRequest[wireHeaderSize + BUFFER_LENGTH];
 size_t wireRequestSize = wireHeaderSize;
-bool transmitting;
+bool transmitting, wireBegun, wireEverBegun;
 int lastAcknowledged = -1;
+
+bool checkWireBegun() {
+    const uint8_t body[] = {'W', wireEverBegun, false};
+    if (!wireBegun) tell(Event::notBegun, body, sizeof body), noteOtherTraffic();
+    return wireBegun;
+}
 
 }  // namespace
 
@@ -30,15 +36,26 @@ void dropWireBuffer() {
 
 }  // namespace nmsim
 
+// As on an Uno, begin() undoes an earlier setClock.
+void TwoWire::begin(int) {
+    nmsim::wireBegun = nmsim::wireEverBegun = true;
+    setClock(100000);
+}
+
+void TwoWire::end() { nmsim::wireBegun = false; }
+
 void TwoWire::setClock(uint32_t hertz) {
+    using namespace nmsim;
+    // An AVR divides its clock by 16 and twice an 8-bit number.
+    const uint8_t divider = (unoClock / max(hertz, 1U) - 16) / 2;
     uint8_t body[4];
-    nmsim::putNumber(body, hertz, 4);
-    nmsim::post('H', body, sizeof body);
+    putNumber(body, hertz ? unoClock / (16 + 2 * divider) : 0, 4);
+    post('H', body, sizeof body);
 }
 
 void TwoWire::beginTransmission(int address) {
     using namespace nmsim;
-    checkpoint();
+    takeSignals();
     dropWireBuffer();
     wireRequest[0] = address, transmitting = true;
 }
@@ -57,6 +74,7 @@ uint8_t TwoWire::endTransmission(bool) {
     using namespace nmsim;
     const size_t size = wireRequestSize;
     wireRequestSize = wireHeaderSize, transmitting = false;
+    if (!checkWireBegun()) return 4;
     // No device comes or goes during a run, so one that has answered need not be waited for again.
     if (wireRequest[0] == lastAcknowledged) return post('I', wireRequest, size), 0;
     ask('I', wireRequest, size);
@@ -68,7 +86,17 @@ uint8_t TwoWire::endTransmission(bool) {
 uint8_t TwoWire::requestFrom(int address, int count, bool) {
     if (count > BUFFER_LENGTH) nmsim::reportWireLoss(nmsim::requestTooLong, address);
     const uint8_t size = constrain(count, 0, BUFFER_LENGTH), body[3] = {static_cast<uint8_t>(address), 0, size};
+    receivedAt = receivedSize = 0;
+    if (!nmsim::checkWireBegun()) return 0;
     nmsim::ask('I', body, sizeof body);
-    receivedAt = 0;
     return receivedSize = nmsim::answer(received, sizeof received) == 0 ? size : 0;
+}
+
+uint8_t TwoWire::requestFrom(int address, int count, uint32_t reg, uint8_t regSize, bool stop) {
+    if (regSize > 0) {
+        beginTransmission(address);
+        for (int i = min(regSize, 3); i-- > 0;) write(reg >> 8 * i);
+        endTransmission(false);
+    }
+    return requestFrom(address, count, stop);
 }
