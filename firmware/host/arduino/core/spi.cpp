@@ -21,6 +21,9 @@ struct Forecast {
     uint8_t miso;
 };
 
+// No other device answers under this host, so MISO idles high while the chip is not selected.
+const Forecast idleBus = {0xFFFFFFFF, 0xFF};
+
 bool chipSelected;
 Forecast forecast, frameStart;
 uint64_t frameSize, frameTail;
@@ -42,7 +45,8 @@ void sendSettings() {
 size_t clockSome(uint8_t *bytes, size_t count) {
     const bool afterHeader = chipSelected && frameSize == frameStart.bytes;
     if (afterHeader && frameTail == lastWriteHeader) forecast = afterWriteHeader;
-    if (chipSelected && forecast.bytes > 0) {
+    if (!chipSelected) forecast = idleBus;
+    if (forecast.bytes > 0) {
         count = min(count, forecast.bytes);
         postSPI(bytes, count);
         for (size_t i = 0; i < count; i++) frameTail = frameTail << 8 | bytes[i], bytes[i] = forecast.miso;
@@ -71,7 +75,7 @@ bool checkBegun() {
 
 void selectChip(bool selected) {
     if (frameStart.bytes == 0) frameStart = latestForecast();  // No frame has been opened yet.
-    chipSelected = selected, forecast = frameStart, frameSize = 0;
+    chipSelected = selected, forecast = selected ? frameStart : idleBus, frameSize = 0;
 }
 
 }  // namespace nmsim
