@@ -68,6 +68,11 @@ func ReadStimulus(name string, r io.Reader) (*Stimulus, error) {
 	if len(reader.columns) == 0 {
 		return nil, fmt.Errorf("%s: it needs a column of times, and another for an input such as D4", name)
 	}
+	for i, c := range reader.columns {
+		if len(c.changes) == 0 {
+			return nil, fmt.Errorf("%s: column %d has no values", name, i+2)
+		}
+	}
 	return reader.Stimulus, nil
 }
 
