@@ -40,7 +40,7 @@ func TestAValueHoldsUntilItsNextRow(t *testing.T) {
 			rate   float64
 		}
 		var got []state
-		for {
+		for range 10 {
 			got = append(got, state{r.Clock.Elapsed(), r.IO.Level(4), r.IO.Analog(1), r.IO.Motion().Rotation[2]})
 			next, changes := r.IO.NextChange()
 			if !changes {
