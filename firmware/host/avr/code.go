@@ -17,6 +17,7 @@ var (
 	jmp, rjmp      = instruction{0xFE0E, 0x940C}, instruction{0xF000, 0xC000}
 	call, rcall    = instruction{0xFE0E, 0x940E}, instruction{0xF000, 0xD000}
 	icall          = instruction{0xFFEF, 0x9509}
+	ret, sbiw, cp  = instruction{0xFFFF, 0x9508}, instruction{0xFF00, 0x9700}, instruction{0xFC00, 0x1400}
 	reti, cli      = instruction{0xFFFF, 0x9518}, instruction{0xFFFF, 0x94F8}
 	lds, sts       = instruction{0xFE0F, 0x9000}, instruction{0xFE0F, 0x9200}
 	ldd            = instruction{0xD200, 0x8000}

@@ -19,6 +19,7 @@ type keyboard struct {
 	reading    chan typedLine // nil unless a read is under way
 	isTerminal bool
 	ended      bool
+	again      []byte // a line to give before the next
 }
 
 type typedLine struct {
@@ -31,10 +32,13 @@ func newKeyboard(ctx context.Context, r io.Reader) *keyboard {
 	return &keyboard{reader: bufio.NewReader(r), stop: ctx.Done(), isTerminal: isFile && term.IsTerminal(int(file.Fd()))}
 }
 
+func (k *keyboard) isEmpty() bool { return k.ended && k.again == nil }
+
 // line returns the next line, or nothing if it has not come by the deadline, which may be nil.
 func (k *keyboard) line(deadline <-chan time.Time) []byte {
-	if k.ended {
-		return nil
+	if text := k.again; text != nil || k.ended {
+		k.again = nil
+		return text
 	}
 	if k.reading == nil {
 		k.reading = make(chan typedLine, 1)

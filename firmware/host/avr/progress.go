@@ -28,7 +28,6 @@ type judge interface {
 type progress struct {
 	judge
 	watch  *ending.Watch // nil with no loop()
-	loop   int
 	inLoop bool
 	probe  probe
 
@@ -39,19 +38,21 @@ type progress struct {
 
 func (m *machine) connectProgress() {
 	p := &m.progress
-	loop, found := m.findLoop()
-	if found {
-		p.watch, p.loop = ending.New(m.Rig, m.Loops), loop
+	if loop, found := m.Image.findLoop(); found {
+		p.watch = ending.New(m.Rig, m.Loops)
 		p.judge = p.watch
-		m.trap(loop, trapIfBusy, m.returned)
+		m.trap(loop.entry, trapNext, func() {
+			if !p.inLoop {
+				m.returned(loop.entry)
+			}
+		})
+		m.trap(loop.between, trapIfBusy, func() { m.returned(loop.between) })
 	} else {
 		p.judge = &loopless{machine: m}
 	}
 	m.connectProbe()
 	m.setAlarm(tickAlarm, 0, m.tick)
 }
-
-func (m *machine) findLoop() (int, bool) { return m.Image.symbols.function("loop") }
 
 func (m *machine) traffic() {
 	m.progress.Traffic()
@@ -70,7 +71,8 @@ func (m *machine) tellOfInput() {
 	}
 }
 
-func (m *machine) returned() {
+// returned is for the CPU at pc, after setup() or loop().
+func (m *machine) returned(pc int) {
 	p := &m.progress
 	m.countPrinted()
 	m.countTaken()
@@ -85,7 +87,7 @@ func (m *machine) returned() {
 	if p.Over() {
 		// The sketch is parked here, so that it prints no more while Serial's interrupt empties the buffer.
 		const jumpToItself = "\xFF\xCF"
-		copy(m.shared.flash[p.loop:], jumpToItself)
+		copy(m.shared.flash[pc:], jumpToItself)
 		m.finish()
 	}
 }

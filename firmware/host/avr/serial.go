@@ -24,8 +24,12 @@ const (
 const (
 	looksWhenEmpty = 3
 	looksWhenShort = 100 // The firmware leaves what it has unread, and seems to wait for more.
-	// typingTime is when the first line is there for a sketch that has not looked yet.
-	typingTime = time.Second
+	// A sketch may look only once. If it has not looked this long after Serial.begin(), the first line is typed ahead.
+	typingTime = 30 * time.Millisecond
+	// A loop that empties the buffer with at most this many cycles between its looks discards that line, which is then typed again.
+	discardCycles = 200
+	// longestPrompt is how long a wait for input is put off while the firmware prints.
+	longestPrompt = time.Second
 	// promptTime is the silence after which firmware without the Arduino core is taken to wait.
 	promptTime = 100 * time.Millisecond
 )
@@ -40,19 +44,23 @@ type serial struct {
 	sent, printed int // bytes on the line, and those plus the ones in the ring
 	lastSent      time.Duration
 
-	line       []byte // still to be sent
-	unread     int
-	tail       byte
-	emptyLooks int
-	asked      bool // since setup() returned, if it has
-	typedAhead bool
-	lastMoved  time.Duration
+	line         []byte // still to be sent
+	unread       int
+	tail         byte
+	emptyLooks   int
+	asked        bool // since setup() returned, if it has
+	mayTypeAhead bool
+	typedAhead   []byte // while the firmware may be discarding it
+	lastLook     uint64
+	lastMoved    time.Duration
 }
 
 func (m *machine) connectSerial(keyboard *keyboard, output *bufio.Writer) {
 	m.serial.keyboard, m.serial.output = keyboard, output
 	m.watchWrites(ubrr0l, awaitWrites, func(byte) {
-		m.serial.begun, m.watches[ucsr0b] = true, 0
+		s := &m.serial
+		s.mayTypeAhead = s.mayTypeAhead || !s.begun && !s.keyboard.isTerminal
+		s.begun, s.lastMoved, m.watches[ucsr0b] = true, m.Rig.Clock.Elapsed(), 0
 		m.findSerial()
 	})
 	// The transmitter is kept on until Serial.begin(), so that the user sees what a board would lose.
@@ -159,16 +167,19 @@ func (m *machine) look() {
 	s := &m.serial
 	m.countTaken()
 	if !s.asked {
-		s.asked, s.typedAhead, s.lastMoved = true, true, m.Rig.Clock.Elapsed()
+		s.asked, s.mayTypeAhead, s.lastMoved = true, false, m.Rig.Clock.Elapsed()
 	}
 	arrived := int(m.data[s.object+rxHead]-s.tail) % ringSize
+	if s.typedAhead != nil {
+		m.followDiscard(arrived)
+	}
 	if arrived == 0 {
 		m.polled(ending.Serial)
 	}
 	if !s.begun {
 		m.remark("the firmware looked for input before Serial.begin(), when none can arrive")
 	}
-	if arrived < s.unread || len(s.line) > 0 || s.keyboard.ended || !m.isListening() {
+	if arrived < s.unread || len(s.line) > 0 || s.keyboard.isEmpty() || !m.isListening() {
 		return
 	}
 	s.emptyLooks++
@@ -180,6 +191,19 @@ func (m *machine) look() {
 	}
 }
 
+func (m *machine) followDiscard(arrived int) {
+	s := &m.serial
+	switch {
+	case s.lastLook != 0 && m.cycle-s.lastLook > discardCycles:
+		s.typedAhead = nil
+	case arrived > 0:
+		s.lastLook = m.cycle
+		m.sampleLooks()
+	case s.unread == 0 && s.lastLook != 0:
+		s.keyboard.again, s.line, s.typedAhead = s.typedAhead, nil, nil
+	}
+}
+
 // awaitLine waits for a file or a pipe, so that a run repeats. At a terminal the firmware goes on, at about its real speed.
 func (m *machine) awaitLine() {
 	var deadline <-chan time.Time
@@ -187,7 +211,7 @@ func (m *machine) awaitLine() {
 		deadline = time.After(tick)
 	}
 	// A prompt must be out before the wait for its answer.
-	if !m.isSending() || m.Rig.Clock.Elapsed()-m.serial.lastMoved > typingTime {
+	if !m.isSending() || m.Rig.Clock.Elapsed()-m.serial.lastMoved > longestPrompt {
 		m.flush()
 		m.serial.line = m.serial.keyboard.line(deadline)
 		m.feed()
@@ -222,17 +246,19 @@ func (m *machine) tickSerial() {
 		if s.unread == 0 && now-max(s.lastMoved, m.progress.lastActive) >= promptTime {
 			m.awaitLine()
 		}
-	case !s.typedAhead && now >= typingTime && len(s.looks) > 0:
+	case s.mayTypeAhead && now-s.lastMoved >= typingTime:
 		// The sketch may never look, so a pipe that stays silent must not hold it up.
 		const patience = 200 * time.Millisecond
-		s.typedAhead, s.line = true, s.keyboard.line(time.After(patience))
+		s.line = s.keyboard.line(time.After(patience))
+		s.mayTypeAhead, s.typedAhead = false, s.line
+		m.feed()
 	}
 }
 
 // inputPending reports whether there is typed input that the firmware may still take.
 func (m *machine) inputPending() bool {
 	s := &m.serial
-	if !s.asked || !m.isListening() || s.keyboard.ended && s.unread == 0 && len(s.line) == 0 {
+	if !s.asked || !m.isListening() || s.keyboard.isEmpty() && s.unread == 0 && len(s.line) == 0 {
 		return false
 	}
 	return s.keyboard.isTerminal && s.unread == 0 || m.Rig.Clock.Elapsed()-s.lastMoved < ending.IdleTime
