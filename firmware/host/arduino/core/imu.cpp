@@ -58,7 +58,7 @@ unsigned long CurieIMUClass::Sensor::latestSampleTime() const {
 
 bool CurieIMUClass::dataReady(unsigned sensors) {
     if (!sensors || !begun || !(accelerometer.on || gyro.on)) return false;
-    transfer(1);
+    // Looking at the clock takes the time here, since a delay in each poll would cost a round trip to nmsim.
     const auto awaited = [](const Sensor &sensor) { return sensor.on && sensor.sampledAt == sensor.latestSampleTime(); };
     return !((sensors & ACCEL) && awaited(accelerometer)) && !((sensors & GYRO) && awaited(gyro));
 }

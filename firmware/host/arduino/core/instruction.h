@@ -12,6 +12,9 @@ namespace nmsim {
 struct Move {
     bool stores = false;
     int bytes = 0;  // in memory
+    uintptr_t address;
+
+    explicit Move(uintptr_t faultAddress) : address(faultAddress) {}
 
     // decode reports whether the instruction at a signal's context is such a one.
     bool decode(void *signalContext);
@@ -46,6 +49,7 @@ inline bool Move::decode(void *signalContext) {
                           REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
     counter = state + REG_RIP;
 #endif
+    if (*counter == address) return false;
     const uint8_t *code = reinterpret_cast<const uint8_t *>(*counter);
     const bool sixteenBits = code[0] == 0x66;
     length = sixteenBits;
@@ -75,6 +79,11 @@ inline bool Move::decode(void *signalContext) {
     }
     const int modRM = code[length++], mode = modRM >> 6, number = (modRM >> 3 & 7) | (rex & 4) << 1;
     const int base = (modRM & 7) == 4 ? code[length++] & 7 : modRM & 7;
+    // A fault beyond the address space comes with no address. Unoptimised code indexes with at most a base and a scaled index.
+    if (!address && mode == 0 && base != 5) {
+        const int scaledIndex = (modRM & 7) == 4 ? code[length - 1] : 4 << 3, index = (scaledIndex >> 3 & 7) | (rex & 2) << 2;
+        address = state[places[base | (rex & 1) << 3]] + (index == 4 ? 0 : state[places[index]] << (scaledIndex >> 6));
+    }
     length += mode == 1 ? 1 : mode == 2 || base == 5 ? 4 : 0;
     if (opcode >> 4 == 0xC) {
         const int constantBytes = bytes < 4 ? bytes : 4;
@@ -97,6 +106,7 @@ inline bool Move::decode(void *signalContext) {
     uint64_t *state = reinterpret_cast<uint64_t *>(static_cast<ucontext_t *>(signalContext)->uc_mcontext.regs);
 #endif
     counter = state + 32, length = 4;
+    if (*counter == address) return false;
     const uint32_t code = *reinterpret_cast<const uint32_t *>(*counter);
     const int operation = code >> 22 & 3, number = code & 31, zeroRegister = 31;
     bytes = 1 << (code >> 30), stores = operation == 0, signExtends = operation >= 2;

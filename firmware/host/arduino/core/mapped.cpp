@@ -15,7 +15,14 @@ namespace {
 const uintptr_t neurons = 0xB0600000, neuronsSize = 0x1000;
 const uintptr_t peripherals = 0xB0000000, peripheralsSize = 0x1000000;
 
+#ifdef __ARDUINO_ARC__
+const bool onCurie = true;
+#else
+const bool onCurie = false;
+#endif
+
 struct sigaction earlierSegv, earlierBus;
+bool hasSanitizer;
 
 [[noreturn]] void refuse(uintptr_t address, const char *why) {
     char text[300];
@@ -38,9 +45,28 @@ void perform(uintptr_t address, const Move &move) {
     move.finish();
 }
 
+// On a Curie an unsigned index that went below 0 reaches the elements before a pointer, and here it reaches 2^32 elements further on.
+// Intel's DrawingInTheAir reads so. A write, or a read under the sanitizer, is left to crash.
+bool readWrapped(uintptr_t faultAddress, void *context) {
+    Move move(faultAddress);
+    if (!onCurie || hasSanitizer || !move.decode(context) || move.stores) return false;
+    const uint64_t excess = static_cast<uint64_t>(move.bytes) << 32, meant = move.address - excess;
+    const bool isMapped = move.address > excess && msync(reinterpret_cast<void *>(meant - meant % getpagesize()), 1, MS_ASYNC) == 0;
+    if (!isMapped) return false;
+    static bool remarked;
+    if (!remarked) remark("the sketch read an array at an unsigned index below 0, and gets the memory before it, as on the board");
+    remarked = true;
+    uint64_t value = 0;
+    memcpy(&value, reinterpret_cast<const void *>(meant), move.bytes);
+    move.load(value);
+    move.finish();
+    return true;
+}
+
 void onFault(int number, siginfo_t *fault, void *context) {
     const uintptr_t address = reinterpret_cast<uintptr_t>(fault->si_addr);
     if (address - peripherals >= peripheralsSize) {
+        if (readWrapped(address, context)) return;
         // This is a real crash, which the handler that was there before deals with.
         const struct sigaction &earlier = number == SIGSEGV ? earlierSegv : earlierBus;
         if (earlier.sa_flags & SA_SIGINFO) return earlier.sa_sigaction(number, fault, context);
@@ -49,10 +75,8 @@ void onFault(int number, siginfo_t *fault, void *context) {
         return;
     }
     if (address - neurons >= neuronsSize) refuse(address, "where a Curie has peripherals that are not simulated; its neurons are at 0xB0600000");
-#ifndef __ARDUINO_ARC__
-    refuse(address, "where a Curie has its neurons; use --board arduino101");
-#endif
-    Move move;
+    if (!onCurie) refuse(address, "where a Curie has its neurons; use --board arduino101");
+    Move move(address);
     if (!move.decode(context)) refuse(address, "but only plain loads and stores on x86-64 and arm64 can reach the neurons; is the pointer volatile?");
     perform(address, move);
 }
@@ -60,7 +84,8 @@ void onFault(int number, siginfo_t *fault, void *context) {
 // AddressSanitizer looks up each address in its shadow memory first, and on x86-64 it keeps these addresses' shadow unreadable.
 void openShadow() {
     const auto getMapping = reinterpret_cast<void (*)(size_t *, size_t *)>(dlsym(RTLD_DEFAULT, "__asan_get_shadow_mapping"));
-    if (!getMapping) return;
+    hasSanitizer = getMapping;
+    if (!hasSanitizer) return;
     size_t scale, offset;
     getMapping(&scale, &offset);
     void *shadow = reinterpret_cast<void *>((peripherals >> scale) + offset);
