@@ -12,11 +12,14 @@ import (
 func (s *supervisor) openDevice(c *call, n node, flags int) (int, error) {
 	file := &openFile{node: n, access: flags & unix.O_ACCMODE}
 	if n.major == spiMajor {
-		file.device = s.spi.open(n.path)
+		file.device = s.spi.open(n.address)
+		file.isOther = n.address != s.spi.address
 	} else {
 		file.device = &i2cClient{slave: s.rig.I2C, report: s.report}
 	}
-	s.lastOpened = n.path
+	if !file.isOther {
+		s.lastOpened = n.path
+	}
 	s.noteOpener(c.thread.process())
 	s.reportUnprotected(c.thread)
 

@@ -25,6 +25,8 @@ type openFile struct {
 	node   node
 	device device
 	access int // O_RDONLY, O_WRONLY or O_RDWR
+	// isOther is set if the node is not the chip's, so that mistakes on it are no findings.
+	isOther bool
 	// sockets counts those that stand for it and are still open.
 	sockets int
 }
@@ -112,7 +114,7 @@ func ioctl(s *supervisor, c *call, file *openFile) (int, error) {
 		// Libraries ask of any file whether it is a terminal, so this is no mistake.
 		return 0, unix.ENOTTY
 	}
-	return s.reportRefusal(file.device.ioctl(c, request, c.args[2]))
+	return s.reporter(file)(file.device.ioctl(c, request, c.args[2]))
 }
 
 // A transfer describes one of the variants of read and write.
@@ -133,29 +135,29 @@ func (t transfer) serve(s *supervisor, c *call, file *openFile) (int, error) {
 		return 0, unix.EINVAL
 	case t.positioned && file.node.major == spiMajor:
 		// i2c-dev takes a position, and ignores it.
-		return s.reportRefusal(0, refusal(unix.ESPIPE, "spidev is a stream, and takes no pread or pwrite"))
+		return s.reporter(file)(0, refusal(unix.ESPIPE, "spidev is a stream, and takes no pread or pwrite"))
 	case t.vectored:
 		return t.serveVector(s, c, file)
 	}
-	return s.reportRefusal(file.transfer(t.reading, buffer{c, c.args[1], c.args[2]}))
+	return s.reporter(file)(file.transfer(t.reading, buffer{c, c.args[1], c.args[2]}))
 }
 
 // serveVector makes a transfer of each buffer, as the kernel does for a driver that cannot gather.
 func (t transfer) serveVector(s *supervisor, c *call, file *openFile) (total int, err error) {
 	const mostBuffers = 1024
 	if c.args[2] > mostBuffers {
-		return s.reportRefusal(0, refusal(unix.EINVAL, "a call has %d buffers, and the kernel takes %d", c.args[2], mostBuffers))
+		return s.reporter(file)(0, refusal(unix.EINVAL, "a call has %d buffers, and the kernel takes %d", c.args[2], mostBuffers))
 	}
 	type iovec struct{ address, length uint64 }
 	parts, err := fetch[iovec](c, c.args[1], int(c.args[2]))
 	if err != nil {
-		return s.reportRefusal(0, err)
+		return s.reporter(file)(0, err)
 	}
 	for _, part := range parts {
 		if part.length == 0 {
 			continue
 		}
-		n, err := s.reportRefusal(file.transfer(t.reading, buffer{c, part.address, part.length}))
+		n, err := s.reporter(file)(file.transfer(t.reading, buffer{c, part.address, part.length}))
 		if err != nil && total == 0 {
 			return 0, err
 		}
@@ -186,7 +188,14 @@ func (r *refusalError) Error() string {
 
 func (r *refusalError) Unwrap() error { return r.errno }
 
-// reportRefusal passes a device's results on, and reports a refusal among them.
+// reporter returns a function that passes on the results of a call on a file, and reports a refusal among them.
+func (s *supervisor) reporter(file *openFile) func(int, error) (int, error) {
+	if file.isOther {
+		return func(value int, err error) (int, error) { return value, err }
+	}
+	return s.reportRefusal
+}
+
 func (s *supervisor) reportRefusal(value int, err error) (int, error) {
 	if err == nil {
 		return value, nil

@@ -13,6 +13,10 @@
 // received it (restart.go), and a program can move a device to a descriptor
 // that the filter does not trap (watch.go, passing.go). A debugger takes precedence
 // (tracer.go), and the side effects of tracing are undone (ignored.go, throttle.go).
+//
+// wiring.go puts the spidev nodes and the pins on the board, and gpio.go serves
+// Python's RPi.GPIO. In a run with a stimulus or a limit, the program's sleeps move
+// simulated time (timeline.go).
 package linux
 
 import (
@@ -28,6 +32,10 @@ const otherInterfaces = "other interfaces are nmsim serve (a socket), nmsim sket
 type Program struct {
 	Rig  *rig.Rig
 	Args []string
+	// Address is the chip's spidev node. The rig's board must have a GPIO as its select: by default Address.SelectPin().
+	Address SPIAddress
+	// FindSelect lets another pin take that one's place, if the program uses it as the select.
+	FindSelect bool
 	// Outputs are the files that the caller will write, which may name inherited descriptors, as /dev/stdout does.
 	Outputs []string
 	// OnWait is told what the run is waiting for, when that may never come.

@@ -26,6 +26,7 @@ const (
 	stillWaiting                  // the program ended a while ago
 	holdExpired                   // a signal has been held back from a tracee for long enough
 	interrupted                   // a signal has asked us to end, after the program has
+	graceExpired                  // the program has had its time to end at the limit, and is to get the signal
 	stopWaiting                   // the run is over, for the signal if there is one
 )
 

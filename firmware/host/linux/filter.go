@@ -85,8 +85,8 @@ func compileFilter(table map[int32]systemCall) []unix.SockFilter {
 }
 
 // installFilter filters the calling thread and all its descendants.
-func installFilter() (listener int, err error) {
-	filter := compileFilter(systemCalls())
+func installFilter(timed bool) (listener int, err error) {
+	filter := compileFilter(systemCalls(timed))
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return 0, err

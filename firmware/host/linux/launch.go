@@ -20,17 +20,18 @@ const launchVariable = "NMSIM_LAUNCH"
 // A launchOrder is what the launcher needs, apart from the program's arguments and environment.
 type launchOrder struct {
 	socket, witnessSocket int
+	timed                 bool
 	path                  string
 }
 
-const launchFormat = "%d %d %q"
+const launchFormat = "%d %d %t %q"
 
 // Launch must be the first call in the main function of a binary that uses
 // [Program.Run]. Go cannot install a filter between fork and exec, so Run starts
 // the binary again, and Launch there installs it and becomes the program.
 func Launch() {
 	var o launchOrder
-	_, err := fmt.Sscanf(os.Getenv(launchVariable), launchFormat, &o.socket, &o.witnessSocket, &o.path)
+	_, err := fmt.Sscanf(os.Getenv(launchVariable), launchFormat, &o.socket, &o.witnessSocket, &o.timed, &o.path)
 	if err != nil {
 		return
 	}
@@ -51,7 +52,7 @@ func (o launchOrder) become() error {
 	if err := forkWitness(o.witnessSocket, o.socket); err != nil {
 		return fmt.Errorf("cannot start a process: %w", err)
 	}
-	listener, err := installFilter()
+	listener, err := installFilter(o.timed)
 	if err != nil {
 		return fmt.Errorf("the kernel refused the seccomp filter: %w; %s", explainRefusal(err), otherInterfaces)
 	}
@@ -106,7 +107,7 @@ type launcher struct {
 	witness     witness
 }
 
-func startLauncher(path string, args []string) (*launcher, error) {
+func startLauncher(path string, args []string, timed bool) (*launcher, error) {
 	var ours, theirs [2]int
 	for i := range ours {
 		ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET, 0)
@@ -117,7 +118,7 @@ func startLauncher(path string, args []string) (*launcher, error) {
 		unix.CloseOnExec(ours[i])
 		defer unix.Close(theirs[i]) //nolint:errcheck // The launcher has its own descriptor.
 	}
-	order := fmt.Sprintf(launchVariable+"="+launchFormat, theirs[0], theirs[1], path)
+	order := fmt.Sprintf(launchVariable+"="+launchFormat, theirs[0], theirs[1], timed, path)
 	l := &launcher{socket: ours[0], witness: witness{socket: ours[1]}}
 	var err error
 	l.pid, err = syscall.ForkExec("/proc/self/exe", append([]string{os.Args[0]}, args...),

@@ -10,9 +10,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// listedDevices show in /dev. Those with any other number can be opened too.
-var listedDevices = []string{"spidev0.0", "i2c-1"}
-
 // A listing is a descriptor on /dev that has given our entries, and not yet the kernel's.
 type listing struct {
 	process task
@@ -27,7 +24,8 @@ func (s *supervisor) listDevices(c *call) (int, error) {
 		return 0, errNotOurs
 	}
 	var entries []byte
-	for _, name := range listedDevices {
+	// Devices with any other number can be opened too.
+	for _, name := range []string{"spidev" + s.spi.address.String(), "i2c-1"} {
 		if _, err := os.Lstat("/dev/" + name); err != nil {
 			n, _ := deviceNamed(name)
 			entries = appendEntry(entries, n.inode(), name)

@@ -17,6 +17,7 @@ import (
 type node struct {
 	path         string
 	major, minor uint32
+	address      SPIAddress    // of a spidev node
 	contents     func() []byte // nil for a device
 }
 
@@ -42,10 +43,8 @@ func nodeAt(name string) (node, bool) {
 
 func deviceNamed(name string) (node, bool) {
 	if numbers, found := strings.CutPrefix(name, "spidev"); found {
-		busText, selectText, _ := strings.Cut(numbers, ".")
-		bus, busErr := strconv.ParseUint(busText, 10, 16)
-		chipSelect, selectErr := strconv.ParseUint(selectText, 10, 8)
-		return node{path: "/dev/" + name, major: spiMajor, minor: uint32(bus<<2 + chipSelect)}, busErr == nil && selectErr == nil
+		address, err := ParseSPIAddress(numbers)
+		return node{path: "/dev/" + name, major: spiMajor, minor: address.Bus<<2 + address.Select, address: address}, err == nil
 	}
 	if number, found := strings.CutPrefix(name, "i2c-"); found {
 		bus, err := strconv.ParseUint(number, 10, 16)

@@ -4,8 +4,6 @@ package linux
 
 import (
 	"os"
-	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -19,7 +17,9 @@ func (s *supervisor) notePassedDevices(c *call) (int, error) {
 	for _, fd := range passedDescriptors(c) {
 		if passed := s.sockets[c.thread.target(fd)]; passed != nil && !passed.passed {
 			passed.passed = true
-			s.watchDescendants(task(os.Getpid()))
+			for _, process := range task(os.Getpid()).descendants() {
+				s.watch(process)
+			}
 		}
 	}
 	return 0, errNotOurs
@@ -47,14 +47,4 @@ func passedDescriptors(c *call) (fds []int) {
 		}
 	}
 	return fds
-}
-
-func (s *supervisor) watchDescendants(parent task) {
-	for _, thread := range parent.threads() {
-		for word := range strings.FieldsSeq(string(parent.table("task/" + strconv.Itoa(thread) + "/children"))) {
-			child, _ := strconv.Atoi(word)
-			s.watch(task(child))
-			s.watchDescendants(task(child))
-		}
-	}
 }

@@ -136,6 +136,9 @@ func statCall(serve pathHandler, flagsArg int) systemCall {
 func readlinkCall(at bool) systemCall {
 	return systemCall{when: always, serve: func(s *supervisor, c *call) (int, error) {
 		name, args := pathCall{at: at}.arguments(c)
+		if request, found := strings.CutPrefix(name, gpioPrefix); found {
+			return s.serveGPIO(c, request, args)
+		}
 		if _, ours := nodeAt(name); ours {
 			return 0, unix.EINVAL
 		}

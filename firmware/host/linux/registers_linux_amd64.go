@@ -8,6 +8,8 @@ func (r *registerFile) arg(i int) *uint64 {
 	return [...]*uint64{&r.Rdi, &r.Rsi, &r.Rdx, &r.R10, &r.R8, &r.R9}[i]
 }
 
+func (r *registerFile) stackPointer() uint64 { return r.Rsp }
+
 func (r *registerFile) result() int64 { return int64(r.Rax) }
 
 func (r *registerFile) setResult(value int64) { r.Rax = uint64(value) }

@@ -10,6 +10,8 @@ func (r *registerFile) number() int32 { return int32(r.Regs[8]) }
 
 func (r *registerFile) arg(i int) *uint64 { return &r.Regs[i] }
 
+func (r *registerFile) stackPointer() uint64 { return r.Sp }
+
 func (r *registerFile) result() int64 { return int64(r.Regs[0]) }
 
 func (r *registerFile) setResult(value int64) { r.Regs[0] = uint64(value) }

@@ -37,7 +37,7 @@ func (p *Program) Run() (ending Ending, err error) {
 }
 
 func (p *Program) launchAndSupervise(path string) (ending Ending, err error) {
-	launcher, err := startLauncher(path, p.Args)
+	launcher, err := startLauncher(path, p.Args, p.isTimed())
 	if err != nil {
 		return Ending{}, err
 	}
@@ -56,7 +56,7 @@ func (p *Program) launchAndSupervise(path string) (ending Ending, err error) {
 	if err != nil {
 		return Ending{}, err
 	}
-	s, err := newSupervisor(listener, events, p.Rig)
+	s, err := newSupervisor(listener, events, p)
 	if err != nil {
 		return Ending{}, err
 	}
@@ -72,7 +72,12 @@ func (p *Program) launchAndSupervise(path string) (ending Ending, err error) {
 	relay.onInterrupt = func(signal unix.Signal) { events.post(event{kind: interrupted, signal: signal}) }
 	go relay.run()
 	go events.postChanges()
-	return p.supervise(s, relay)
+	ending, err = p.supervise(s, relay)
+	ending.Remarks = append(ending.Remarks, s.spi.remarks...)
+	if s.timeIsUp {
+		ending.Remarks = append(ending.Remarks, fmt.Sprintf("--for ended the run at %v, by interrupting the program", p.Rig.IO.Limit()))
+	}
+	return ending, err
 }
 
 // supervise also waits for the program's children, which could open no file without us.
@@ -102,8 +107,11 @@ func (p *Program) supervise(s *supervisor, relay *relay) (ending Ending, err err
 			}
 			// The signal may have reached the children too, and they need us while they clean up.
 			events.postAfter(time.Second, event{kind: stopWaiting, signal: e.signal})
+		case e.kind == graceExpired:
+			signalAll(e.signal)
 		case e.kind == holdExpired:
 			s.expireHold(e.task)
+		case e.kind == stillWaiting && s.timeIsUp:
 		case e.kind == stillWaiting:
 			p.OnWait("the program has ended; waiting for the children that it left running (Ctrl-C stops waiting)")
 		case e.status.Continued():
@@ -118,7 +126,10 @@ func (p *Program) supervise(s *supervisor, relay *relay) (ending Ending, err err
 		default:
 			s.forget(e.task)
 			if isProgram {
-				ending, endedAt = endingOf(e.status), time.Now()
+				endedAt = time.Now()
+				if !s.timeIsUp {
+					ending = endingOf(e.status)
+				}
 				relay.programEnded()
 				events.postAfter(2*time.Second, event{kind: stillWaiting})
 			}

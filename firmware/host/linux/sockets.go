@@ -70,7 +70,7 @@ func (s *supervisor) takeMessage(from *socket, closed bool) {
 		// The kernel gives this once, if the other end was closed with a message unread.
 		from.markerUnread = true
 	case n > 0:
-		_, _ = s.reportRefusal(from.file.transfer(false, localBuffer(message[:n])))
+		_, _ = s.reporter(from.file)(from.file.transfer(false, localBuffer(message[:n])))
 	case closed:
 		s.closeSocket(from)
 	}
@@ -81,7 +81,7 @@ func (s *supervisor) closeSocket(closed *socket) {
 	_ = unix.Close(closed.fd)
 	delete(s.sockets, closed.link)
 	delete(s.socketsByFD, closed.fd)
-	if !closed.markerUnread {
+	if !closed.markerUnread && !closed.file.isOther {
 		s.report.About("read").Reportf("not-simulated", "a read of %s did not reach the bus, because nmsim could not intercept it", closed.file.node.path)
 	}
 	closed.file.sockets--

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/nmsim/nmsim/bus/spi"
-	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
 	"golang.org/x/sys/unix"
 )
@@ -50,27 +49,30 @@ type spiTransfer struct {
 
 const spiTransferSize = 32
 
-// An spiController is the bus that all spidev nodes share.
+// An spiController is what all spidev nodes share.
 type spiController struct {
-	rig              *rig.Rig
-	devices          map[string]*spidev
+	*wiring
+	devices          map[SPIAddress]*spidev
 	mosi, miso, idle [spiBufferSize]byte
 }
 
 // A spidev is one node. Its settings are shared by all who have it open.
 type spidev struct {
 	*spiController
+	node       SPIAddress
 	users      int
 	mode, bits uint32
 	speed      uint32 // 0 until it is set
 }
 
-func (c *spiController) open(path string) *spidev {
-	if c.devices[path] == nil {
-		c.devices[path] = &spidev{spiController: c, bits: 8}
+func (c *spiController) open(node SPIAddress) *spidev {
+	if c.devices[node] == nil {
+		c.devices[node] = &spidev{spiController: c, node: node, bits: 8}
 	}
-	return c.devices[path]
+	return c.devices[node]
 }
+
+func (d *spidev) isChips() bool { return d.node == d.address }
 
 func (d *spidev) retain() { d.users++ }
 
@@ -91,7 +93,7 @@ func (d *spidev) ioctl(c *call, request uint32, argument uint64) (int, error) {
 		if size%spiTransferSize != 0 {
 			return 0, refusal(unix.EINVAL, "SPI_IOC_MESSAGE has %d bytes, which is no multiple of %d", size, spiTransferSize)
 		}
-		if size == 0 {
+		if size == 0 && d.isChips() {
 			// The kernel returns 0 here, so a program whose list of transfers overflowed the size field sees no error.
 			d.rig.SPI.Report.About("empty message").ReportAs(registers.Warning, "bad-transfer",
 				"SPI_IOC_MESSAGE sent nothing: it had no transfers, or more than 511")
@@ -188,20 +190,19 @@ func (d *spidev) message(program memory, transfers []spiTransfer) (total int, er
 	}
 	mosi = d.mosi[:]
 	for i, t := range transfers {
-		d.rig.SPI.Apply(spi.Settings{Speed: d.speedOf(t), Mode: uint8(d.mode), Bits: d.bitsOf(t)})
-		d.rig.SPI.Select()
-		d.reportDefaultSpeed(t)
+		settings := spi.Settings{Speed: d.speedOf(t), Mode: uint8(d.mode), Bits: d.bitsOf(t)}
 		for left := int(t.length); left > 0; left -= spiBufferSize {
 			out := d.idle[:min(left, spiBufferSize)]
 			if t.tx != 0 {
 				out, mosi = mosi[:left], mosi[left:]
 			}
-			d.rig.SPI.Transfer(out, d.miso[:len(out)])
+			d.wiring.transfer(d.node, settings, out, d.miso[:len(out)])
 		}
+		d.reportDefaultSpeed(t)
 		d.rig.Clock.Delay(time.Duration(t.delay) * time.Microsecond)
 		// cs_change ends the frame early inside a message, and on its last transfer keeps it open.
-		if last := i == len(transfers)-1; last == (t.changesSelect == 0) {
-			d.rig.SPI.Deselect()
+		if last := i == len(transfers)-1; last == (t.changesSelect == 0) && d.isChips() {
+			d.deselect()
 		}
 		if t.rx != 0 && err == nil {
 			err = program.write(t.rx, d.miso[:t.length])
@@ -260,15 +261,15 @@ func (d *spidev) usesDefaultSpeed(t spiTransfer) bool {
 
 // speedOf puts the board's limit in place of the default speed, which has a finding of its own.
 func (d *spidev) speedOf(t spiTransfer) registers.Frequency {
-	if d.usesDefaultSpeed(t) {
+	if d.usesDefaultSpeed(t) && d.isChips() {
 		return cmp.Or(d.rig.Config.Board.SPISpeed, spiDefaultSpeed)
 	}
-	return registers.Frequency(cmp.Or(t.speed, d.speed))
+	return registers.Frequency(cmp.Or(t.speed, d.speed, spiDefaultSpeed))
 }
 
 func (d *spidev) reportDefaultSpeed(t spiTransfer) {
 	board := &d.rig.Config.Board
-	if d.usesDefaultSpeed(t) && t.length > 0 && board.SPISpeed != 0 {
+	if d.usesDefaultSpeed(t) && t.length > 0 && board.SPISpeed != 0 && d.isChips() && d.rig.SPI.Selected() {
 		d.rig.SPI.Report.About("default speed").Reportf("link-too-fast",
 			"no SPI speed was set since the device was opened, so Linux takes the device tree's limit, %v on recent Raspberry Pis; the %s takes at most %v",
 			registers.Frequency(spiDefaultSpeed), board.Name, board.SPISpeed)

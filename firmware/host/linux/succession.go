@@ -14,10 +14,11 @@ type succession struct {
 	isScript  bool
 }
 
-func (s *supervisor) countTransfer() {
+func (s *supervisor) countTransfer(caller task) {
 	if frames := s.rig.Frames(); frames != s.succession.frames {
 		s.succession.frames = frames
 		s.succession.transfers++
+		s.user = caller
 	}
 }
 

@@ -21,7 +21,9 @@ type supervisor struct {
 	listener listener
 	events   eventQueue
 	table    map[int32]systemCall
+	onWait   func(reason string)
 
+	gpio        gpio
 	spi         spiController
 	sockets     map[string]*socket // by link
 	socketsByFD map[int]*socket
@@ -34,20 +36,23 @@ type supervisor struct {
 	blocked  []*blockedCall
 	lastTick time.Time
 
+	timeline
 	tracer
 }
 
-func newSupervisor(l listener, events eventQueue, r *rig.Rig) (*supervisor, error) {
+func newSupervisor(l listener, events eventQueue, p *Program) (*supervisor, error) {
 	socketPoll, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	if err != nil {
 		return nil, err
 	}
 	// From Linux 6.6 this keeps both sides on one core, which makes a round trip several times faster.
 	_ = unix.IoctlSetInt(int(l), unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
+	r, wiring, timed := p.Rig, newWiring(p), p.isTimed()
 	return &supervisor{
-		rig: r, report: r.SPI.Report, listener: l, events: events, table: systemCalls(),
-		spi:     spiController{rig: r, devices: map[string]*spidev{}},
-		sockets: map[string]*socket{}, socketsByFD: map[int]*socket{}, socketPoll: socketPoll,
+		rig: r, report: r.SPI.Report, listener: l, events: events, table: systemCalls(timed), onWait: p.OnWait,
+		spi: spiController{wiring: wiring, devices: map[SPIAddress]*spidev{}}, gpio: newGPIO(wiring),
+		timeline: timeline{timed: timed, sleeps: map[task]*sleep{}, monotonic: map[task]time.Duration{}, movedAt: time.Now()},
+		sockets:  map[string]*socket{}, socketsByFD: map[int]*socket{}, socketPoll: socketPoll,
 		listings: map[listing]bool{}, tracer: newTracer(),
 		locks: locks{map[string]*os.File{}, map[lockOwner]*lockHolder{}},
 	}, nil
@@ -64,11 +69,7 @@ func (s *supervisor) serveUntil(fd int) error {
 	calls, sockets, other := &polled[0], &polled[1], &polled[2]
 	c := new(call)
 	for {
-		timeout := -1
-		if s.needsTicks() {
-			timeout = int(tickInterval.Milliseconds())
-		}
-		_, err := unix.Poll(polled, timeout)
+		err := s.wait(polled)
 		if errors.Is(err, unix.EINTR) {
 			continue
 		}
@@ -96,12 +97,30 @@ func (s *supervisor) serveUntil(fd int) error {
 // tickInterval is how often the supervisor looks for what no descriptor tells it of.
 const tickInterval = 5 * time.Millisecond
 
-func (s *supervisor) needsTicks() bool { return len(s.blocked) > 0 }
+func (s *supervisor) wait(polled []unix.PollFd) error {
+	if !s.needsTicks() {
+		_, err := unix.Poll(polled, -1)
+		return err
+	}
+	began, timeout := time.Now(), tickInterval
+	if s.mayWaitUnseen() {
+		timeout = time.Millisecond
+	}
+	ready, err := unix.Poll(polled, int(timeout.Milliseconds()))
+	if ready == 0 {
+		s.passQuietTime(began)
+	}
+	return err
+}
+
+func (s *supervisor) needsTicks() bool { return s.timed || len(s.blocked) > 0 }
 
 // tick runs after each call, and at least once in each interval.
 func (s *supervisor) tick() {
-	if time.Since(s.lastTick) >= tickInterval {
+	if interval := time.Since(s.lastTick); interval >= tickInterval {
 		s.lastTick = time.Now()
+		s.passTime(interval)
+		s.stopAtLimit()
 		s.interruptBlocked()
 	}
 	s.retryBlocked()
@@ -115,8 +134,15 @@ func (s *supervisor) serveCall(c *call) error {
 	if err != nil {
 		return err
 	}
+	if len(s.sleeps) > 0 {
+		s.endSleeps(c.thread)
+	}
 	value, err := s.table[c.number].serve(s, c)
-	s.countTransfer()
+	s.countTransfer(c.thread)
+	if s.timed {
+		s.gpio.detectEdges()
+		s.stopAtLimit()
+	}
 	if !errors.Is(err, errDeferred) {
 		s.listener.reply(c.id, value, err)
 	}
@@ -126,7 +152,12 @@ func (s *supervisor) serveCall(c *call) error {
 // finish serves what is left, and gives the rig back.
 func (s *supervisor) finish() error {
 	s.drainSockets()
-	if s.lastOpened != "" && s.rig.Frames() == 0 {
+	s.endSleeps(0)
+	s.spi.finish()
+	if s.timeIsUp {
+		s.rig.IO.Stop()
+	}
+	if s.lastOpened != "" && s.rig.Frames() == 0 && !s.spi.nodeUsed {
 		s.report.Missed("%s was opened, and nothing was sent on it", s.lastOpened)
 	}
 	for fd := range s.socketsByFD {

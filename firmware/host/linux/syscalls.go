@@ -31,7 +31,7 @@ var (
 )
 
 // systemCalls lists every call that the filter can trap.
-func systemCalls() map[int32]systemCall {
+func systemCalls(timed bool) map[int32]systemCall {
 	const ioctlType = 0xFF00
 	ioctls := onDevice(ioctl, 0)
 	ioctls.when = []condition{masked(1, ioctlType, spiIoctlType<<8), masked(1, ioctlType, i2cIoctlType<<8)}
@@ -84,5 +84,8 @@ func systemCalls() map[int32]systemCall {
 		}},
 	}
 	maps.Copy(table, olderSystemCalls())
+	if timed {
+		maps.Copy(table, timedSystemCalls())
+	}
 	return table
 }

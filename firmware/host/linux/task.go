@@ -32,6 +32,16 @@ func (t task) threads() []int { return numberedEntries(t.proc("task")) }
 
 func (t task) process() task { return task(t.table("status").number("Tgid", 10)) }
 
+func (t task) descendants() (found []task) {
+	for _, thread := range t.threads() {
+		for word := range strings.FieldsSeq(string(t.table("task/" + strconv.Itoa(thread) + "/children"))) {
+			child, _ := strconv.Atoi(word)
+			found = append(append(found, task(child)), task(child).descendants()...)
+		}
+	}
+	return found
+}
+
 func (t task) state() string { return t.table("status").text("State") }
 
 func (t task) hasEnded() bool {

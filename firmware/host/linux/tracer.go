@@ -69,31 +69,31 @@ func ptraceWith(request int, t task, address uintptr, data unsafe.Pointer) error
 	return nil
 }
 
-// attach traces all the threads of a caller's process. It gives nil if the caller has another tracer.
-func (tr *tracer) attach(caller task) *tracedProcess {
+// hasYielded holds for a moment after we have let go of a process, since its debugger must get in first.
+func (tr *tracer) hasYielded(pid task) bool { return time.Since(tr.yielded[pid]) < time.Second }
+
+// seize reports whether it has begun to trace a thread.
+func (tr *tracer) seize(thread, pid task) bool {
 	const options = unix.PTRACE_O_TRACESYSGOOD | unix.PTRACE_O_TRACEEXEC |
 		unix.PTRACE_O_TRACECLONE | unix.PTRACE_O_TRACEFORK | unix.PTRACE_O_TRACEVFORK
-	// A debugger attaches just after we have let go, and we must not get in first.
-	const handover = time.Second
+	if tr.tracees[thread] != nil || ptrace(unix.PTRACE_SEIZE, thread, options) != nil {
+		return false
+	}
+	tr.add(thread, pid)
+	return true
+}
+
+// attach traces all the threads of a caller's process. It gives nil if the caller has another tracer.
+func (tr *tracer) attach(caller task) *tracedProcess {
 	pid := caller.process()
-	if time.Since(tr.yielded[pid]) < handover {
-		return nil
-	}
-	seize := func(thread task) bool {
-		if tr.tracees[thread] != nil || ptrace(unix.PTRACE_SEIZE, thread, options) != nil {
-			return false
-		}
-		tr.add(thread, pid)
-		return true
-	}
-	if tr.tracees[caller] == nil && !seize(caller) {
+	if tr.hasYielded(pid) || tr.tracees[caller] == nil && !tr.seize(caller, pid) {
 		return nil
 	}
 	// A thread can start another until it is seized.
 	for again := true; again; {
 		again = false
 		for _, thread := range caller.threads() {
-			again = seize(task(thread)) || again
+			again = tr.seize(task(thread), pid) || again
 		}
 	}
 	return tr.tracees[caller].process
@@ -193,6 +193,9 @@ func (s *supervisor) afterExec(t *tracee) *tracee {
 	maps.DeleteFunc(s.tracees, func(_ task, other *tracee) bool { return other.process == t.process })
 	s.processes[t.id] = &tracedProcess{watched: s.needsWatching(t.id)}
 	fresh := s.add(t.id, t.id)
+	if s.timed {
+		fresh.editRegisters(hideVDSO)
+	}
 	fresh.yielding, fresh.debuggers = t.yielding, t.debuggers
 	return fresh
 }

@@ -29,7 +29,7 @@ def _give_way() -> None:
         sys.modules[__name__] = module_from_spec(spec)
         spec.loader.exec_module(sys.modules[__name__])
     else:
-        __path__[:0] = directories  # type: ignore[index]
+        __path__[:0] = directories
 
 
 _give_way()
