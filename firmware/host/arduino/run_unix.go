@@ -10,7 +10,9 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -31,6 +33,9 @@ func (s *Sketch) Run(ctx context.Context) (Ending, error) {
 	events := &events{host: socket.Host{Rig: s.Rig}, rig: s.Rig, watch: ending.New(s.Rig, s.Loops)}
 	publish(box.shared, events)
 
+	ctrlC := make(chan os.Signal, 1)
+	signal.Notify(ctrlC, os.Interrupt)
+	defer signal.Stop(ctrlC)
 	command := s.command(ctx)
 	command.ExtraFiles = box.theirs
 	if err := errors.Join(command.Start(), box.closeTheirs()); err != nil {
@@ -51,12 +56,12 @@ func (s *Sketch) Run(ctx context.Context) (Ending, error) {
 	if err == nil {
 		err = box.serve(events.perform)
 	}
-	return endingOf(command.ProcessState, ctx.Err() != nil, events), cmp.Or(err, events.writeFailure)
+	return endingOf(command.ProcessState, len(ctrlC) > 0, events), cmp.Or(err, events.writeFailure)
 }
 
 func (s *Sketch) command(ctx context.Context) *exec.Cmd {
 	command := exec.CommandContext(ctx, s.Program)
-	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
+	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 	command.WaitDelay = 2 * time.Second // for a sketch that is blocked, or has taken the signal for itself
 	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
 	command.Env = append(os.Environ(), "NMSIM_SD="+s.Card, "NMSIM_BOARD="+s.Rig.Config.Board.Name,
@@ -90,18 +95,20 @@ func publish(to *shared, e *events) {
 	to.forecastBytes, to.forecastMISO = uint32(bytes), uint32(miso)
 }
 
-func endingOf(state *os.ProcessState, interrupted bool, e *events) Ending {
+// endingOf takes only Ctrl-C for a normal end, so a run that a timeout ends does not pass.
+func endingOf(state *os.ProcessState, ctrlC bool, e *events) Ending {
 	end := Ending{Status: state.ExitCode()}
 	if how := state.Sys().(syscall.WaitStatus); how.Signaled() {
-		switch signal := how.Signal(); {
-		case signal == syscall.SIGINT, interrupted && signal == syscall.SIGKILL:
+		fromOutside := slices.Contains([]syscall.Signal{syscall.SIGTERM, syscall.SIGKILL, syscall.SIGHUP, syscall.SIGPIPE}, how.Signal())
+		switch {
+		case how.Signal() == syscall.SIGINT, fromOutside && ctrlC:
 			end.Status = 0
 			e.watch.Interrupted()
-		case signal == syscall.SIGPIPE, signal == syscall.SIGTERM, signal == syscall.SIGHUP, signal == syscall.SIGKILL:
+		case fromOutside:
 			e.rig.IO.Stop()
 			fallthrough
 		default:
-			end.Status, end.Signal = 128+int(signal), signal.String()
+			end.Status, end.Signal = 128+int(how.Signal()), how.Signal().String()
 		}
 	}
 	end.Remarks = append(e.remarks, e.watch.Remarks()...)

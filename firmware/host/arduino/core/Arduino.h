@@ -152,7 +152,7 @@ void randomSeed(unsigned long seed);
 class HardwareSerial : public Stream {
 public:
     explicit HardwareSerial(uint8_t port) : port(port) {}
-    void begin(unsigned long, int = 0) {}
+    void begin(unsigned long bitsPerSecond, int = 0) { baud = bitsPerSecond; }
     void end() {}
     explicit operator bool() const { return true; }
     int available() override;
@@ -168,7 +168,11 @@ protected:
     const char *lineEnding() const override { return "\n"; }
 
 private:
+    void awaitRoom();
+
     const uint8_t port;
+    unsigned long baud = 9600;
+    uint64_t emptyAt = 0;
     bool hasDropped = false;
 };
 

@@ -84,6 +84,7 @@ uint64_t readClock() {
 }
 
 void passTime(uint64_t nanoseconds) {
+    if (nanoseconds == 0) return static_cast<void>(readClock());
     useClock();
     // An interrupt runs at the time of its edge, in the middle of a delay.
     if (interruptPin() >= 0 && mailbox->nextChange != never) {
@@ -116,7 +117,7 @@ void countIdleLoop() {
 
 void endQuiet() { quietTime = quietPolls = timelessPolls = timelessLoops = 0; }
 
-bool isOnlyWaiting() { return quietPolls > 100; }
+int patience() { return min(quietPolls / 100, 20); }
 
 void reportStall(Stall where) {
     timelessPolls = timelessLoops = 0;

@@ -26,6 +26,8 @@ void checkpoint();
 // checkOutput is failWrite for standard output, unless a signal broke the write and is about to end the sketch.
 void checkOutput(bool succeeded);
 bool inSetup();
+// isTimed reports whether --for or a stimulus measures the run, which then cannot end unless time passes.
+bool isTimed();
 // noteOtherTraffic makes this call of loop() an active one, but does not satisfy the watchdog.
 void noteOtherTraffic();
 // Traffic and I/O set progressed, which makes this call of loop() an active one. It and alive both show the watchdog that the sketch has not hung.
@@ -92,7 +94,8 @@ void countPoll();
 void countIdleLoop();
 // endQuiet is for traffic or I/O, after which the sketch is no longer only waiting.
 void endQuiet();
-bool isOnlyWaiting();
+// patience is how many milliseconds the sketch may sleep until a key is pressed. It grows while the sketch only polls.
+int patience();
 void reportStall(Stall where);
 
 // pins.cpp and interrupts.cpp

@@ -26,7 +26,7 @@ namespace {
 
 const int ticksPerSecond = 250;
 pid_t parent;
-bool hasTimeLimit, setupReturned, finishing;
+bool hasTimeLimit, hasStimulus, setupReturned, finishing;
 volatile bool inTick, callIsActive, hadOtherTraffic;
 
 // A signal from outside may come in the middle of a request, so it waits for a checkpoint.
@@ -101,6 +101,7 @@ __attribute__((constructor(101))) void start() {
     parent = getppid();
     hasTimeLimit = setting("NMSIM_HAS_LIMIT");
     openLink();
+    hasStimulus = mailbox->nextChange != never;
     atexit(finish);
     const int deaths[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
     for (int number : deaths) signal(number, die);
@@ -122,6 +123,7 @@ void endCall() {
         if (interruptPin() >= 0) notePolled(Polled::pin, interruptPin());
         return countIdleLoop();
     }
+    if (isTimed()) countPoll();
     if (callIsActive) addNews(didIO);
     callIsActive = false, setupReturned = true;
     endQuiet();
@@ -133,6 +135,8 @@ void endCall() {
 }  // namespace
 
 void noteOtherTraffic() { callIsActive = hadOtherTraffic = true; }
+
+bool isTimed() { return hasTimeLimit || hasStimulus; }
 
 bool inSetup() { return !setupReturned; }
 
@@ -148,7 +152,7 @@ void checkpoint() {
 }
 
 void leave() {
-    if (!finishing && !hasTimeLimit && setupReturned && inputIsLeft()) remark("the sketch left input unread; --loops lets it run longer");
+    if (!finishing && !hasTimeLimit && setupReturned && inputIsLeft()) remark("the sketch left input unread");
     const bool mayRunDestructors = !finishing && !inTick;
     finish();
     if (mayRunDestructors) exit(0);

@@ -46,7 +46,7 @@ void offerLine(int milliseconds, bool early) {
         if (!inputIsReady(0)) {
             if (early) return;
             flushLink();  // The user sees the findings so far while the sketch waits.
-            if (isTerminal && !inputIsReady(milliseconds)) return passTime(milliseconds * 1000000ULL);
+            if (isTerminal && !inputIsReady(milliseconds)) return milliseconds ? passTime(milliseconds * 1000000ULL) : void();
         }
         const ssize_t count = read(STDIN_FILENO, typed + typedSize, sizeof typed - typedSize);
         typingEnded = count == 0 || (count < 0 && errno != EINTR && errno != EAGAIN);
@@ -77,7 +77,7 @@ size_t look(const void *looker) {
     }
     if (inSetup()) offerEarly(looker);
     everLooked = true;
-    if (inputMayCome() && ++fruitlessLooks >= (typedAt == typedOffered ? looksWhenEmpty : looksWhenShort)) offerLine(isOnlyWaiting(), false);
+    if (inputMayCome() && ++fruitlessLooks >= (typedAt == typedOffered ? looksWhenEmpty : looksWhenShort)) offerLine(patience(), false);
     if (typedAt < typedOffered) addNews(sawInput);
     notePolled(Polled::serial, 0);
     countPoll();
@@ -129,8 +129,16 @@ void HardwareSerial::awaitInput() {
 
 void HardwareSerial::flush() { nmsim::checkOutput(fflush(stdout) == 0); }
 
+// As on an Uno, a byte takes 10 bits, and the sketch waits while the buffer is full.
+void HardwareSerial::awaitRoom() {
+    const uint64_t bufferSize = 64, byteTime = 10000000000ULL / max(baud, 1), now = nmsim::currentTime();
+    emptyAt = max(emptyAt, now) + byteTime;
+    if (emptyAt > now + bufferSize * byteTime) nmsim::passTime(emptyAt - now - bufferSize * byteTime);
+}
+
 size_t HardwareSerial::write(uint8_t c) {
     using namespace nmsim;
+    if (isTimed()) awaitRoom();
     checkpoint();
     if (port == 0) checkOutput(putchar(c) != EOF);
     else if (!hasDropped) remark((String("nothing is connected to Serial") + port + ", so its output is dropped").c_str());
