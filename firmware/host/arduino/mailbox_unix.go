@@ -96,11 +96,12 @@ func (m *mailbox) isOurTurn() bool { return m.turn.Load() == nmsimSide }
 
 // await waits for nmsim's turn, and reports false if the sketch has ended instead.
 func (m *mailbox) await() bool {
-	if m.restsLeft > 0 {
+	switch {
+	case m.restsLeft > 0:
 		m.restsLeft--
-	} else if m.spin() {
+	case m.spin():
 		m.credit = min(m.credit+1, mostCredit)
-	} else {
+	default:
 		m.credit -= missCost
 	}
 	if m.credit < 0 {

@@ -111,6 +111,6 @@ func endingOf(state *os.ProcessState, ctrlC bool, e *events) Ending {
 			end.Status, end.Signal = 128+int(how.Signal()), how.Signal().String()
 		}
 	}
-	end.Remarks = append(e.remarks, e.watch.Remarks()...)
+	end.Remarks = slices.Concat(e.remarks, e.watch.Remarks())
 	return end
 }
