@@ -1,5 +1,7 @@
 package avr
 
+import "github.com/nmsim/nmsim/firmware/host/ending"
+
 func (m *machine) connectADC() {
 	m.watches[adcl], m.watches[adch] = replaced, replaced
 }
@@ -7,14 +9,15 @@ func (m *machine) connectADC() {
 // convert samples the chosen input. The stimulus gives readings, so the reference does not change them.
 func (m *machine) convert() {
 	const bandGapAt5V = 225 // 1.1 V
-	m.progress.probe.spoil()
 	channel := int(m.data[admux] & 0x1F)
 	var reading int
 	switch {
-	case channel < 8 && m.part.analogInputs > 8 && m.data[adcsrb]&mux5 != 0:
-		reading = m.Rig.IO.Analog(channel + 8)
 	case channel < 8:
+		if m.part.analogInputs > 8 && m.data[adcsrb]&mux5 != 0 {
+			channel += 8
+		}
 		reading = m.Rig.IO.Analog(channel)
+		m.polled(ending.Analog(channel))
 	case channel == 2*m.part.analogInputs-2:
 		reading = bandGapAt5V
 	case channel != 2*m.part.analogInputs-1: // That one is ground.

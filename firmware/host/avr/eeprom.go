@@ -6,8 +6,8 @@ import "time"
 func (m *machine) connectEEPROM() {
 	const writeTime = 3300 * time.Microsecond
 	m.watchWrites(eecr, awaitWrites, func(value byte) {
-		m.progress.probe.spoil()
 		if value&(eempe|eepe) == eempe|eepe {
+			m.progress.probe.spoil()
 			m.setAlarm(eepromAlarm, m.cycle+cyclesIn(writeTime), func() { m.data[eecr] &^= eepe })
 		}
 		if m.alarms[eepromAlarm].ring != nil {

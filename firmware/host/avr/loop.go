@@ -1,6 +1,6 @@
 package avr
 
-// A loopPlaces holds two addresses in flash.
+// loopPlaces are two addresses in main().
 type loopPlaces struct {
 	// entry is first reached when setup() has returned.
 	entry int
@@ -8,13 +8,11 @@ type loopPlaces struct {
 	between int
 }
 
-// findLoop finds loop() by its symbol. A .hex file has none, and the Arduino tools inline loop() into main(), so
+// findLoop finds the call of loop() by its symbol. A .hex file has none, and the Arduino tools inline loop() into main(), so
 // it then looks for the end of the core's main(): for (;;) { loop(); if (serialEventRun) serialEventRun(); }.
 // That shows as a call of address 0, which is where a weak function lies if the sketch does not define it.
 func (m *Image) findLoop() (loopPlaces, bool) {
-	if loop, named := m.symbols.function("loop"); named {
-		return loopPlaces{loop, loop}, true
-	}
+	loop, named := m.symbols.function("loop")
 	const longestTest = 24
 	c, main, nullTest := m.flash, m.startup.main, 0
 	for pc, o := range c.from(main) {
@@ -23,6 +21,8 @@ func (m *Image) findLoop() (loopPlaces, bool) {
 		switch {
 		case main == 0 || o.is(ret):
 			return loopPlaces{}, false
+		case named && calls && callee == loop:
+			return loopPlaces{pc, pc}, true
 		case o.is(sbiw) && o&0xCF == 0, o.is(cp) && o.rr() == 1 && c.at(pc+2).is(cpc):
 			nullTest = pc
 		case !calls || !jumps || top < main || top > pc:

@@ -21,6 +21,7 @@ const noLoop = "the image has no loop() that nmsim can find"
 
 func (*loopless) Traffic()         {}
 func (*loopless) Output(int, bool) {}
+func (*loopless) SawInput()        {}
 func (*loopless) TookInput()       {}
 func (*loopless) Returned()        {}
 

@@ -62,7 +62,8 @@ func (m *machine) somethingIsToCome() bool {
 		timers[0] &^= toie
 	}
 	interrupts := timers != [6]byte{} || m.data[adcsra]&adie != 0 || m.data[eecr]&eerie != 0
-	return changes || m.inputPending() || m.isSending() || m.interruptsOn != 0 && interrupts || m.data[wdtcsr]&(wdie|wde) != 0 ||
+	return changes || m.inputPending() || m.isSending() || m.isShifting() ||
+		m.interruptsOn != 0 && interrupts || m.data[wdtcsr]&(wdie|wde) != 0 ||
 		m.alarms[twiAlarm].ring != nil || m.alarms[eepromAlarm].ring != nil || m.Debugger != nil
 }
 

@@ -15,6 +15,7 @@ type judge interface {
 	Traffic()
 	Output(bytes int, instant bool)
 	Polled(ending.Wait)
+	SawInput()
 	TookInput()
 	Returned()
 	Settled()

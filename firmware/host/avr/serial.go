@@ -144,7 +144,14 @@ func (m *machine) countPrinted() {
 	}
 }
 
-func (m *machine) isSending() bool   { return m.data[ucsr0b]&udrie != 0 && m.interruptsOn != 0 }
+func (m *machine) isSending() bool { return m.data[ucsr0b]&udrie != 0 && m.interruptsOn != 0 }
+
+// isShifting reports whether the last bytes may still be on the line, where firmware can wait for them.
+func (m *machine) isShifting() bool {
+	const cyclesInTwoFrames = 2 * 12 * 16
+	return m.cycle < cyclesIn(m.serial.lastSent)+cyclesInTwoFrames*uint64(1+m.word(ubrr0l))
+}
+
 func (m *machine) isListening() bool { return m.data[ucsr0b]&rxen != 0 }
 
 func (m *machine) takeInput(bytes int) {
@@ -175,6 +182,8 @@ func (m *machine) look() {
 	}
 	if arrived == 0 {
 		m.polled(ending.Serial)
+	} else {
+		m.progress.SawInput()
 	}
 	if !s.begun {
 		m.remark("the firmware looked for input before Serial.begin(), when none can arrive")

@@ -45,6 +45,8 @@ extern avr_t *avr;
 extern uint32_t previous_pc;
 // busy is set by each event.
 extern int busy;
+// pausing asks for a stop in the debugger, between instructions.
+extern int pausing;
 
 // note queues an event, and await also waits until nmsim has acted on it.
 void note(int kind, int address, int value);

@@ -12,6 +12,7 @@ enum { EIMSK = 0x3D, MCUSR = 0x54, WDTCSR = 0x60, WDCE_AND_WDE = 0x18 };
 struct shared *shared;
 avr_t *avr;
 uint32_t previous_pc;
+int pausing;
 static void (*simavr_reset)(avr_t *);
 static int was_reset;
 
@@ -69,6 +70,7 @@ static void run(void) {
             else if (shared->traps[pc / 2]) trap(&shared->traps[pc / 2]);
             previous_pc = pc;
         }
+        if (pausing) pausing = 0, avr->state = cpu_StepDone;
         avr->run(avr);
         if (was_reset) restart();
         if (data[R_SPL] != low_byte) low_byte = data[R_SPL], check_stack();

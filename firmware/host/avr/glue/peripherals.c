@@ -85,7 +85,7 @@ void obey(struct command c) {
     case CLEAR: avr_clear_interrupt(avr, vector_numbered(c.target)); break;
     case DRIVE_PIN: drive_pins(c.target, c.mask, c.value); break;
     case SERIAL_INPUT: time_serial_frame(), avr_raise_irq(serial->io.irq + UART_IRQ_INPUT, c.value); break;
-    case PAUSE: avr->state = cpu_StepDone; break;
+    case PAUSE: pausing = 1; break;
     }
 }
 
