@@ -73,6 +73,7 @@ func (p *Program) launchAndSupervise(path string) (ending Ending, err error) {
 	go relay.run()
 	go events.postChanges()
 	ending, err = p.supervise(s, relay)
+	s.spi.finish()
 	ending.Remarks = append(ending.Remarks, s.spi.remarks...)
 	if s.timeIsUp {
 		ending.Remarks = append(ending.Remarks, fmt.Sprintf("--for ended the run at %v, by interrupting the program", p.Rig.IO.Limit()))

@@ -33,10 +33,14 @@ type selectSearch struct {
 	inverted board.Pin
 }
 
-// mayBeginFrame also takes the first bytes of a header.
+// mayBeginFrame also takes the first bytes of a header, and a frame for the board's FPGA.
 func mayBeginFrame(bytes []byte) bool {
 	header := []byte{1, 1, 0, 0, 0, 0, 0, 1}
 	copy(header, bytes)
+	const writeFlag = 0x80
+	if registers.Module(header[1]&^writeFlag) == registers.ModuleFPGA {
+		header[1] = byte(registers.ModuleChip)
+	}
 	return spi.BeginsFrame(header)
 }
 
@@ -132,8 +136,12 @@ func (w *wiring) takeAsSelect(p board.Pin) {
 	}
 }
 
-// finish reports a pin that looks like a select of the wrong polarity. It is only a warning, since it may light an LED.
+// finish takes a pin that never rose as the select, or reports a pin that looks like a select of the wrong polarity.
+// That is only a warning, since it may light an LED.
 func (w *wiring) finish() {
+	if s := w.search; s != nil && len(s.holders) > 0 {
+		w.takeAsSelect(s.holders[len(s.holders)-1])
+	}
 	if s := w.search; s != nil && s.pulsed[s.inverted] == board.High {
 		w.rig.SPI.Report.About("polarity").ReportAs(registers.Warning, "spi-unselected",
 			"%v was high for each frame and then low, and the chip's select is active low; name the select with --cs %[1]v, or --cs %v for the node's own", s.inverted, w.nodePin)

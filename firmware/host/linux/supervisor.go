@@ -153,7 +153,6 @@ func (s *supervisor) serveCall(c *call) error {
 func (s *supervisor) finish() error {
 	s.drainSockets()
 	s.endSleeps(0)
-	s.spi.finish()
 	if s.timeIsUp {
 		s.rig.IO.Stop()
 	}
