@@ -118,7 +118,7 @@ func (s *supervisor) serveGPIO(c *call, request string, args []uint64) (int, err
 		return 0, errNotOurs
 	}
 	if function.takesChannel {
-		s.user = c.thread
+		s.noteUser(c.thread)
 	}
 	// A wait that a signal ended is still listed.
 	delete(s.gpio.waits, c.thread)

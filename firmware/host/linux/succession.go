@@ -18,7 +18,7 @@ func (s *supervisor) countTransfer(caller task) {
 	if frames := s.rig.Frames(); frames != s.succession.frames {
 		s.succession.frames = frames
 		s.succession.transfers++
-		s.user = caller
+		s.noteUser(caller)
 	}
 }
 

@@ -22,7 +22,7 @@ type timeline struct {
 	// monotonic holds the latest time that each thread knows of: one that it has read, or slept until.
 	monotonic map[task]time.Duration
 	// user is the thread that last used the board, or 0 before any has.
-	user task
+	user, userProcess task
 	// ownTime is simulated time as the last tick left it, and movedAt is when the program last changed that.
 	ownTime time.Duration
 	movedAt time.Time
@@ -44,6 +44,12 @@ func (sl *sleep) end() time.Duration { return sl.start + min(time.Since(sl.began
 func (sl *sleep) isOver() bool { return time.Since(sl.began) >= sl.length }
 
 func (p *Program) isTimed() bool { return p.Rig.Config.Stimulus != nil || p.Rig.IO.Limit() != 0 }
+
+func (t *timeline) noteUser(thread task) {
+	if t.timed && thread != t.user {
+		t.user, t.userProcess = thread, thread.process()
+	}
+}
 
 // beginSleep starts a sleep of which a part may have passed.
 func (s *supervisor) beginSleep(thread task, length, passed time.Duration) {
@@ -131,9 +137,15 @@ func (s *supervisor) followRealTime(interval time.Duration) {
 	s.advance(s.rig.Clock.Elapsed()+min(interval, 20*tickInterval), true)
 }
 
+// isIdle reports whether every thread is asleep. A process that has just ended is not, or its exit would take time.
 func (s *supervisor) isIdle() bool {
-	for _, process := range task(os.Getpid()).descendants() {
-		if slices.ContainsFunc(process.threads(), func(thread int) bool { return !strings.HasPrefix(task(thread).state(), "S") }) {
+	isAwake := func(thread int) bool { return !strings.HasPrefix(task(thread).state(), "S") }
+	processes := task(os.Getpid()).descendants()
+	if !slices.Contains(processes, s.userProcess) {
+		return false
+	}
+	for _, process := range processes {
+		if threads := process.threads(); len(threads) == 0 || slices.ContainsFunc(threads, isAwake) {
 			return false
 		}
 	}
