@@ -2,10 +2,6 @@ package avr
 
 import "github.com/nmsim/nmsim/firmware/host/ending"
 
-func (m *machine) connectADC() {
-	m.watches[adcl], m.watches[adch] = replaced, replaced
-}
-
 // convert samples the chosen input. The stimulus gives readings, so the reference does not change them.
 func (m *machine) convert() {
 	const bandGapAt5V = 225 // 1.1 V
@@ -26,5 +22,5 @@ func (m *machine) convert() {
 	if m.data[admux]&adlar != 0 {
 		reading <<= 6
 	}
-	m.data[adcl], m.data[adch] = byte(reading), byte(reading>>8)
+	m.analog = uint32(reading)
 }

@@ -57,13 +57,20 @@ func (m *machine) lastPlace() string { return m.Image.symbols.place(int(m.previo
 
 func (m *machine) now() time.Duration { return m.Rig.Clock.Elapsed().Round(time.Microsecond) }
 
+// fail also sets the status, so that allowing the rule does not let such firmware pass.
+func (m *machine) fail(cause, format string, args ...any) {
+	m.Rig.IO.Report.About(cause).Reportf(ending.Rule, format, args...)
+	m.Rig.IO.Stop()
+	m.ending.Status = 1
+	m.remark("%s ended the run", cause)
+}
+
 // crash ends the run. Under a debugger it first stops there, and the run ends when the user goes on.
 func (m *machine) crash(format string, args ...any) {
 	if m.crashes.crashed {
 		return
 	}
-	m.Rig.IO.Report.About("crash").Reportf(ending.Rule, "the CPU crashed at %v: %s", m.now(), fmt.Sprintf(format, args...))
-	m.Rig.IO.Stop()
+	m.fail("a crash", "the CPU crashed at %v: %s", m.now(), fmt.Sprintf(format, args...))
 	m.crashes.crashed, m.over = true, m.Debugger == nil
 	m.progress.draining = true
 	m.send(command{kind: pause})
@@ -76,6 +83,13 @@ func (m *machine) checkStack(before int) {
 	if pointer+1 >= floor {
 		floor, what = m.word(int(m.heapEnd)), "heap"
 	}
+	if last := int(m.previousPC); what == "heap" && m.flash.at(last).is(sts) && uint32(m.flash.at(last+2))-m.heapEnd < 2 {
+		// An interrupt has come between the two halves of a new end, which may look higher than both the old and the new.
+		heapEnd := m.heapEnd
+		m.heapEnd = 0
+		m.setAlarm(heapAlarm, m.cycle+cyclesIn(tick), func() { m.heapEnd = heapEnd })
+		return
+	}
 	if before-pointer > mostPushed && !m.flash.at(int(m.previousPC)).is(outSPL) {
 		m.stackFloor, m.heapEnd = 0, 0
 		m.remark("the firmware switches stacks, so their sizes were not checked")
@@ -86,7 +100,7 @@ func (m *machine) checkStack(before int) {
 
 // simavr reports these only in its log.
 var (
-	badAccess = regexp.MustCompile(`(?i)invalid (read|write) address.*Address ([0-9a-f]{4})`)
+	badAccess = regexp.MustCompile(`(?:Invalid|Wrapping) (read|write) address.*Address ([0-9a-f]{4})`)
 	badEEPROM = regexp.MustCompile(`EEPROM.*out of bounds: ([0-9a-f]{4})`)
 	colours   = regexp.MustCompile("\x1b\\[[0-9;]*m")
 )
@@ -124,13 +138,11 @@ func (m *machine) restarted(how string) {
 	m.resetSerial()
 	m.progress.probe.spoil()
 	m.crashes.restarts++
-	report := m.Rig.IO.Report.About("restart")
 	if m.crashes.restarts < restartsInALoop {
-		report.ReportAs(registers.Warning, ending.Rule, "at %v, %s", m.now(), how)
+		m.Rig.IO.Report.About("restart").ReportAs(registers.Warning, ending.Rule, "at %v, %s", m.now(), how)
 		return
 	}
-	report.Reportf(ending.Rule, "the firmware is in a reset loop: %d times in a row, %s", restartsInALoop, how)
-	m.Rig.IO.Stop()
+	m.fail("a reset loop", "the firmware is in a reset loop: %d times in a row, %s", restartsInALoop, how)
 	m.over = true
 }
 

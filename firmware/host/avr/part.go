@@ -54,7 +54,6 @@ const (
 	spl                       = 0x5D
 	wdtcsr, wdie, wde         = 0x60, 0x40, 0x08
 	timsk0, toie              = 0x6E, 0x01 // TIMSK1 to TIMSK5 follow.
-	adcl, adch                = 0x78, 0x79
 	adcsra, adie              = 0x7A, 0x08
 	adcsrb, mux5              = 0x7B, 0x08
 	admux, adlar              = 0x7C, 0x20

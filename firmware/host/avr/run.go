@@ -125,7 +125,6 @@ func newMachine(ctx context.Context, r *Run, s *shared) (*machine, error) {
 	m.connectProgress()
 	m.connectSerial(newKeyboard(ctx, r.Input), bufio.NewWriter(r.Output))
 	m.connectTWI()
-	m.connectADC()
 	m.connectEEPROM()
 	return m, m.connectPins()
 }
@@ -176,7 +175,7 @@ func (m *machine) take(e *event) {
 	case reset:
 		m.watchdogReset()
 	case complaint:
-		m.takeComplaint(int(e.pc))
+		m.takeComplaint(int(m.previousPC))
 	case halted:
 		m.halt()
 	case paused:
@@ -223,6 +222,7 @@ const (
 	stimulusAlarm alarmKind = iota
 	twiAlarm
 	eepromAlarm
+	heapAlarm
 	tickAlarm
 	alarmKinds
 )

@@ -15,7 +15,7 @@ type shared struct {
 	marker                 uint32 // A change of the byte at this address counts as an event for trapIfBusy.
 	stackFloor             uint32 // the first address past the variables, or 0
 	heapEnd                uint32 // the address of the pointer to the heap's end, or 0
-	_                      uint32
+	analog                 uint32 // what ADCH and ADCL read
 	// forecast lets SPI bytes pass with no turn for nmsim. A fall of the chip's select sets it to opening.
 	forecast, opening forecast
 	alarm             uint64 // the cycle of the next alarm

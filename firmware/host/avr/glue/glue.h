@@ -31,7 +31,7 @@ struct forecast {
 struct shared {
     _Atomic uint32_t turn, asleep[2];
     uint32_t event_count, command_count, previous_pc, in_interrupt, interrupts_on;
-    uint32_t select_port, select_mask, marker, stack_floor, heap_end, unused;
+    uint32_t select_port, select_mask, marker, stack_floor, heap_end, analog;
     struct forecast forecast, opening;
     uint64_t alarm;
     struct event events[MOST_EVENTS];

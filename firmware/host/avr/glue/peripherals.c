@@ -9,7 +9,7 @@
 #include <avr_ioport.h>
 #include <avr_uart.h>
 
-enum { UCSR0A = 0xC0, UCSR0C = 0xC2, UBRR0L = 0xC4, UBRR0H };
+enum { ADCL = 0x78, ADCH, UCSR0A = 0xC0, UCSR0C = 0xC2, UBRR0L = 0xC4, UBRR0H };
 
 static avr_extint_t *external;
 static avr_uart_t *serial;
@@ -58,6 +58,8 @@ static void send_serial(avr_irq_t *irq, uint32_t value, void *unused) {
 
 static void convert(avr_irq_t *irq, uint32_t value, void *unused) { await(CONVERSION, 0, 0); }
 
+static uint8_t read_analog(avr_t *cpu, avr_io_addr_t address, void *unused) { return shared->analog >> 8 * (address - ADCL); }
+
 // simavr's own polling of a low level goes on after the mode has changed, so connect_peripherals turns it off.
 void poll_low_levels(void) {
     for (int i = 0; i < EXTINT_COUNT; i++)
@@ -104,6 +106,8 @@ void connect_peripherals(void) {
     avr_irq_register_notify(serial->io.irq + UART_IRQ_OUTPUT, send_serial, 0);
     avr_irq_register_notify(avr_io_getirq(avr, AVR_IOCTL_ADC_GETIRQ, ADC_IRQ_OUT_TRIGGER), convert, 0);
     avr_ioctl(avr, AVR_IOCTL_EEPROM_SET, &(avr_eeprom_desc_t){.ee = shared->eeprom, .size = avr->e2end + 1});
+    avr->io[AVR_DATA_TO_IO(ADCL)].r.c = avr->io[AVR_DATA_TO_IO(ADCH)].r.c = read_analog;
+    avr->vcc = avr->avcc = avr->aref = 5000;
     connect_spi();
     for (int address = 32; address < AVR_IO_TO_DATA(MAX_IOs); address++)
         if (shared->watches[address]) watch(address);
