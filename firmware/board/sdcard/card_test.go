@@ -134,7 +134,7 @@ func (h host) close(wantError string, want files) {
 }
 
 // tool runs a program on the card's volume, whose path replaces IMAGE, and sends the card the blocks that it changed.
-func (h host) tool(args ...string) string {
+func (h host) tool(args ...string) {
 	h.Helper()
 	if _, err := exec.LookPath(args[0]); err != nil && os.Getenv("CI") == "" {
 		h.Skip(err)
@@ -162,7 +162,6 @@ func (h host) tool(args ...string) string {
 			h.write(uint32(partitionStart+i), data)
 		}
 	}
-	return string(output)
 }
 
 func sample() files {

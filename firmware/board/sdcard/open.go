@@ -122,7 +122,7 @@ func (v *volume) mend(e *entry) {
 
 var (
 	// validName matches the long names of FAT that are ASCII. None holds a separator, or is "..".
-	validName = regexp.MustCompile(`^[ !#-)+-.0-9;=@-[\]-{}~]{0,254}[!#-)+-\-0-9;=@-[\]-{}~]$`)
+	validName = regexp.MustCompile(`^[ !#-)+-.0-9;=@-[\]-{}~]*[!#-)+-\-0-9;=@-[\]-{}~]$`)
 	shortName = regexp.MustCompile(`^[\w!#-)@^{}~-]{1,8}(\.[\w!#-)@^{}~-]{1,3})?$`)
 )
 

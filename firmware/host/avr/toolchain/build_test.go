@@ -162,6 +162,7 @@ func TestErrors(t *testing.T) {
 	directory := unpack(t, `
 -- Typo.ino --
 void setup() { nonsense(); }
+-- 5" disk/S.ino --
 -- Header.ino --
 #include <Absent.h>
 -- Flash.ino --
@@ -175,6 +176,7 @@ void loop() {}
 `)
 	for _, c := range []struct{ sketch, mcu, library, err, message string }{
 		{"Typo.ino", "uno", "", "Typo.ino does not build", filepath.Join(directory, "Typo.ino") + ":1:"},
+		{`5" disk/S.ino`, "uno", "", "quotation mark", ""},
 		{"Header.ino", "uno", "", "no library has Absent.h", ""},
 		{"Flash.ino", "uno", "", "bytes of flash, and there are 32256", ""},
 		{"Ram.ino", "uno", "", "too large for the Uno", ""},

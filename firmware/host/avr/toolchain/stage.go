@@ -60,6 +60,10 @@ func stageBuild(b *Build) (*stage, error) {
 	for _, library := range libraries {
 		err = errors.Join(err, s.addLibrary(library))
 	}
+	// The tools would end a quoted argument there, and take the rest of the path for options.
+	if at := slices.IndexFunc(s.renames, func(path string) bool { return strings.Contains(path+" ", `" `) }); at >= 0 {
+		return nil, fmt.Errorf("the Arduino tools cannot take the quotation mark in %s", s.renames[at])
+	}
 	return s, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
 // A tool is one of Arduino's build programs.
@@ -42,7 +43,7 @@ func arduinoCLI(program string) tool {
 		}
 		for _, library := range s.libraries {
 			// The flag's value is a row of CSV.
-			args = append(args, "--library", `"`+library+`"`)
+			args = append(args, "--library", `"`+strings.ReplaceAll(library, `"`, `""`)+`"`)
 		}
 		command := exec.CommandContext(ctx, program, append(args, filepath.Dir(s.sketch))...)
 		command.Env = append(os.Environ(), "ARDUINO_BUILD_CACHE_PATH="+s.path("cache"), "ARDUINO_LOCALE=en")
