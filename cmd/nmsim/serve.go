@@ -41,7 +41,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Long: `Serve SPI and I2C transfers over TCP or a Unix socket, for emulators and for systems
 without exec. Each client gets a fresh chip, unless you give --shared. Ctrl-C ends the
 server after it has checked everything that was sent. A connection that sends nothing
-does not count as a client.
+does not count as a client. --for disconnects a client at that simulated time.
 
 A request is a letter, a 16-bit length (high byte first) and that many bytes. A reply
 is a status (0 for success), a length and bytes. S sends an SPI frame and gets MISO;

@@ -72,7 +72,7 @@ var linkRules = []Rule{
 	},
 	{
 		Name: "sketch-unfinished", Level: registers.Error,
-		Cause:     "A sketch stopped short, so the rest of it was not checked: setup() or one call of loop() never returned. It is a warning if loop() polled for input that never came and sent the chip nothing, or if its first call used up the input.",
+		Cause:     "A sketch stopped short, so the rest of it was not checked: setup() or one call of loop() never returned. It is a warning if the first call of loop() used up the input, and a note if loop() polled for input that never came and sent the chip nothing.",
 		Cure:      "Give the sketch what it waits for, on standard input or with --stimulus, or end an endless one with --for.",
 		Otherwise: "while (!Serial.available()); in setup(), with no input",
 	},

@@ -112,5 +112,8 @@ func endingOf(state *os.ProcessState, ctrlC bool, e *events) Ending {
 		}
 	}
 	end.Remarks = slices.Concat(e.remarks, e.watch.Remarks())
+	if !e.rig.Chip.Part().MemoryMapped {
+		end.Remarks = append(end.Remarks, "this build has a 32-bit int, and an Uno a 16-bit one; check an Uno's sketch with --mcu uno")
+	}
 	return end
 }

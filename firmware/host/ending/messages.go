@@ -85,13 +85,14 @@ func (w *Watch) starvedLoop() string {
 	return fmt.Sprintf("loop() polled for %s, which never came, and sent the chip nothing", w.polled)
 }
 
-func (w *Watch) warnOfStarvedLoop() {
+// noteStarvedLoop fails no run, since the makers' examples do their work in setup() and then offer a prompt.
+func (w *Watch) noteStarvedLoop() {
 	switch {
 	case !w.loopWasStarved():
 	case w.ignoredInput():
 		w.remark("%s", w.starvedLoop())
 	default:
-		w.rig.IO.Report.ReportAs(registers.Warning, Rule, "%s", w.starvedLoop())
+		w.rig.IO.Report.ReportAs(registers.Note, Rule, "%s", w.starvedLoop())
 	}
 }
 
@@ -99,7 +100,7 @@ func (w *Watch) endLoops() {
 	if !w.end() {
 		return
 	}
-	w.warnOfStarvedLoop()
+	w.noteStarvedLoop()
 	// A loop() that only prints has not been cut off from finishing what setup() began.
 	if w.loopUsedBus {
 		w.remark("the run ended after %s of loop(); --loops or --for runs it longer", phrase.Plural(w.loops, "active call"))
@@ -109,7 +110,7 @@ func (w *Watch) endLoops() {
 
 func (w *Watch) endIdle() {
 	if w.end() {
-		w.warnOfStarvedLoop()
+		w.noteStarvedLoop()
 	}
 }
 
