@@ -19,12 +19,12 @@ func (h *header) words() int               { return h.field(5) }
 
 func (h *header) field(at int) int { return int(h[at])<<16 | int(h[at+1])<<8 | int(h[at+2]) }
 
-// BeginsFrame reports whether bytes start with a plausible header for the chip or the co-processor. It
+// BeginsFrame reports whether bytes start with a plausible header for the chip, the co-processor or the FPGA. It
 // distinguishes such frames from the traffic of other devices on the bus.
 func BeginsFrame(bytes []byte) bool {
 	if len(bytes) < headerBytes {
 		return false
 	}
 	h := header(bytes)
-	return bus.IsModule(h.module()) && h[0] <= 1 && h.register() < 0x20 && h.words() > 0 && h.words() <= 0xFFFF
+	return (bus.IsModule(h.module()) || h.module() == registers.ModuleFPGA) && h[0] <= 1 && h.register() < 0x20 && h.words() > 0 && h.words() <= 0xFFFF
 }

@@ -43,6 +43,12 @@ func (io *IO) AttachSPI(p Pin, name string, device SPIDevice) {
 // SelectPin is the chip's select.
 func (io *IO) SelectPin() Pin { return Pin(io.board.SelectPin) }
 
+// MoveSelect makes another pin the chip's select from now on, for a host that finds the wiring from the traffic.
+func (io *IO) MoveSelect(p Pin) {
+	io.board.SelectPin = int(p)
+	io.selects.lowPins = slices.DeleteFunc(io.selects.lowPins, func(low Pin) bool { return low == p })
+}
+
 // ChipSelected reports whether bytes on the SPI bus now reach the chip.
 func (io *IO) ChipSelected() bool { return io.board.SPISpeed != 0 && io.isLow(io.SelectPin()) }
 

@@ -24,7 +24,7 @@ type edgeDetector struct {
 // detect reports whether the edge has come since the last call.
 func (d *edgeDetector) detect(w *wiring) bool {
 	wasHigh, now := d.high, w.rig.Clock.Elapsed()
-	d.high = w.level(d.pin)
+	d.high = w.rig.IO.Level(d.pin)
 	if d.high == wasHigh || d.edge != bothWays && d.high != (d.edge == rising) || now < d.quietUntil {
 		return false
 	}
@@ -62,7 +62,7 @@ func (g *gpioCall) newDetector() (*edgeDetector, error) {
 	case bounceTime <= 0 && bounceTime != unset:
 		return nil, valueError("Bouncetime must be greater than 0")
 	}
-	return &edgeDetector{pin: g.pin, channel: g.arg(0), edge: edge, bounceTime: time.Duration(max(0, bounceTime)) * time.Millisecond, high: g.gpio.level(g.pin)}, nil
+	return &edgeDetector{pin: g.pin, channel: g.arg(0), edge: edge, bounceTime: time.Duration(max(0, bounceTime)) * time.Millisecond, high: g.gpio.rig.IO.Level(g.pin)}, nil
 }
 
 func (g *gpioCall) addDetector() (int, error) {

@@ -240,7 +240,7 @@ func (g *gpioCall) input() (int, error) {
 		return 0, runtimeError("You must setup() the GPIO channel first")
 	}
 	defer g.poll()
-	return bit(g.gpio.level(g.pin)), nil
+	return bit(g.gpio.rig.IO.Level(g.pin)), nil
 }
 
 func bit(set bool) int {
@@ -250,7 +250,7 @@ func bit(set bool) int {
 	return 0
 }
 
-func (g *gpioCall) function() (int, error) { return bit(g.gpio.drive(g.pin) < board.Low), nil }
+func (g *gpioCall) function() (int, error) { return bit(g.gpio.rig.IO.Drive(g.pin) < board.Low), nil }
 
 // cleanUp returns whether the pin had been set up.
 func (g *gpioCall) cleanUp() (int, error) {

@@ -33,14 +33,10 @@ type selectSearch struct {
 	inverted board.Pin
 }
 
-// mayBeginFrame also takes the first bytes of a header, and a frame for the board's FPGA.
+// mayBeginFrame also takes the first bytes of a header.
 func mayBeginFrame(bytes []byte) bool {
 	header := []byte{1, 1, 0, 0, 0, 0, 0, 1}
 	copy(header, bytes)
-	const writeFlag = 0x80
-	if registers.Module(header[1]&^writeFlag) == registers.ModuleFPGA {
-		header[1] = byte(registers.ModuleChip)
-	}
 	return spi.BeginsFrame(header)
 }
 
@@ -83,12 +79,12 @@ func (w *wiring) notePulses() {
 	if s.frames == 0 {
 		s.pulsed = map[board.Pin]board.Drive{}
 		for _, p := range s.written {
-			s.pulsed[p] = w.drive(p)
+			s.pulsed[p] = w.rig.IO.Drive(p)
 		}
 	}
 	s.frames++
 	maps.DeleteFunc(s.pulsed, func(p board.Pin, drive board.Drive) bool {
-		return w.drive(p) != drive || !slices.Contains(s.written, p)
+		return w.rig.IO.Drive(p) != drive || !slices.Contains(s.written, p)
 	})
 }
 

@@ -4,12 +4,10 @@ package linux
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/nmsim/nmsim/bus/spi"
 	"github.com/nmsim/nmsim/firmware/board"
 	"github.com/nmsim/nmsim/firmware/rig"
-	"github.com/nmsim/nmsim/registers"
 )
 
 // wiring connects the spidev nodes and the GPIO pins to the board.
@@ -39,35 +37,14 @@ func newWiring(p *Program) *wiring {
 	return w
 }
 
-// onBoard gives the board's name for a pin. The board's select is fixed, so a pin that turns out to be the chip's trades places with it.
-func (w *wiring) onBoard(p board.Pin) board.Pin {
-	switch fixed := w.rig.IO.SelectPin(); p {
-	case w.selectPin:
-		return fixed
-	case fixed:
-		return w.selectPin
-	}
-	return p
-}
-
 // moveSelect makes another pin the chip's select, from now on.
 func (w *wiring) moveSelect(p board.Pin) {
-	io := w.rig.IO
-	drive, fixed, report := io.Drive(p), io.SelectPin(), io.Report
-	io.SetPin(p, board.High)
+	w.rig.IO.MoveSelect(p)
+	w.rig.IO.SetPin(w.selectPin, board.High) // After the move, so that an open frame goes on.
 	w.selectPin = p
-	io.SetPin(fixed, drive)
-	io.Report = func(f registers.Finding) {
-		f.Message = strings.ReplaceAll(f.Message, fixed.String(), p.String())
-		report(f)
-	}
 }
 
-func (w *wiring) drive(p board.Pin) board.Drive { return w.rig.IO.Drive(w.onBoard(p)) }
-
-func (w *wiring) level(p board.Pin) bool { return w.rig.IO.Level(w.onBoard(p)) }
-
-func (w *wiring) isLow(p board.Pin) bool { return w.drive(p) == board.Low }
+func (w *wiring) isLow(p board.Pin) bool { return w.rig.IO.Drive(p) == board.Low }
 
 // setPin is for each change that the program makes to a pin.
 func (w *wiring) setPin(p board.Pin, drive board.Drive) {
@@ -78,7 +55,7 @@ func (w *wiring) setPin(p board.Pin, drive board.Drive) {
 	if drive >= board.Low {
 		w.outputs = append(w.outputs, p)
 	}
-	w.rig.IO.SetPin(w.onBoard(p), drive)
+	w.rig.IO.SetPin(p, drive)
 }
 
 // transfer clocks bytes on a node's bus. The kernel selects the node first, unless the mode says not to.
