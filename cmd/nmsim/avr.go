@@ -22,7 +22,7 @@ type avrFlags struct {
 	gdbPort *uint16
 }
 
-func (f *avrFlags) add(c *cobra.Command, mcuUsage string) {
+func (f *avrFlags) addAVRFlags(c *cobra.Command, mcuUsage string) {
 	parsedFlag(c, &f.mcu, "mcu", mcuUsage, avr.PartNamed, namesOf(avr.Parts(), func(p *avr.Part) string { return p.Name })...)
 	parsedFlag(c, &f.gdbPort, "gdb", "wait for avr-gdb on this `port` of 127.0.0.1; 0 chooses a free one", func(text string) (*uint16, error) {
 		port, err := strconv.ParseUint(text, 10, 16)
@@ -59,7 +59,7 @@ It needs simavr's library and a C compiler (cc, or $CC).`,
 			})
 		},
 	}
-	o.avrFlags.add(c, "the `board` that the image is for: uno or mega (default: what the image says)")
+	o.addAVRFlags(c, "the `board` that the image is for: uno or mega (default: what the image says)")
 	o.addRunFlags(c)
 	return c
 }

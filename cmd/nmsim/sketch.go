@@ -62,7 +62,7 @@ its image runs as under nmsim avr. Without --mcu it is built with the host's C++
 		},
 	}
 	flags := c.Flags()
-	o.avrFlags.add(c, "build with the Arduino tools for this `board`, uno or mega, and run the image on simavr")
+	o.addAVRFlags(c, "build with the Arduino tools for this `board`, uno or mega, and run the image on simavr")
 	flags.StringArrayVar(&o.builder.Libraries, "library", nil, "a library's `directory`, or a directory of libraries; may be repeated")
 	flags.DurationVar(&o.sketch.Watchdog, "watchdog", 2*time.Second, "the processor time without traffic or output that counts as a hang")
 	o.addRunFlags(c)

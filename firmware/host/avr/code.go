@@ -59,7 +59,8 @@ func (c code) at(pc int) opcode {
 // from gives the instructions in order of address, to the end of flash.
 func (c code) from(pc int) iter.Seq2[int, opcode] {
 	return func(yield func(int, opcode) bool) {
-		for ; pc >= 0 && pc < len(c) && yield(pc, c.at(pc)); pc += c.at(pc).size() {
+		for pc >= 0 && pc < len(c) && yield(pc, c.at(pc)) {
+			pc += c.at(pc).size()
 		}
 	}
 }

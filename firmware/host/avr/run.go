@@ -140,10 +140,12 @@ func (m *machine) serve(ctx context.Context, p *process) error {
 			return err
 		}
 		for i := range events {
-			if m.take(&events[i]); m.over {
+			m.take(&events[i])
+			if m.over {
 				return nil
 			}
 		}
+		m.updateForecast()
 		p.endTurn()
 	}
 }

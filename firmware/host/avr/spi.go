@@ -50,8 +50,13 @@ func (m *machine) transfer(control, status, mosi byte) {
 		io.Transfer(spiSettings(control, status), wire, wire)
 	}
 	// The glue waits only for the last event of a turn, and any earlier answer is overwritten.
-	m.data[spdr], m.forecast = wire[0], forecast{}
-	if io.ChipSelected() && m.Rig.SPI.Selected() {
+	m.data[spdr] = wire[0]
+}
+
+// updateForecast is for the end of a turn, when the board has caught up with the CPU.
+func (m *machine) updateForecast() {
+	m.forecast = forecast{}
+	if m.Rig.IO.ChipSelected() {
 		m.forecast = m.chipForecast()
 	}
 }
