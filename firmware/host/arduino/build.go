@@ -20,6 +20,7 @@ import (
 	"sync"
 
 	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/firmware/host/sketchfiles"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -104,7 +105,7 @@ func (b *Build) coreLibrary() string { return canonical(filepath.Join(b.Director
 // is a shared library, so that a sketch's globals cannot replace the C library functions that it calls.
 func (b *Build) compileCore(ctx context.Context) error {
 	var all strings.Builder
-	for _, path := range filesIn(filepath.Join(b.Directory, "core"), isSource) {
+	for _, path := range sketchfiles.In(filepath.Join(b.Directory, "core"), sketchfiles.IsSource) {
 		fmt.Fprintf(&all, "#include %q\n", "core/"+filepath.Base(path))
 	}
 	path := filepath.Join(b.Directory, "core.cpp")

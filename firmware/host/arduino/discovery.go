@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/nmsim/nmsim/firmware/host/sketchfiles"
 )
 
 // A discovery finds what a sketch needs as the Arduino tools do. It preprocesses each source, and a library
@@ -128,9 +130,9 @@ func (d *discovery) addCompanions(rule string) error {
 	text, err := os.ReadFile(rule)
 	for _, word := range dependency.FindAllString(string(text), -1) {
 		header := canonical(strings.NewReplacer(`\`, "", "$$", "$").Replace(word))
-		if isHeader(header) && filepath.Dir(header) == canonical(d.sketchDirectory) {
+		if sketchfiles.IsHeader(header) && filepath.Dir(header) == canonical(d.sketchDirectory) {
 			stem := strings.TrimSuffix(filepath.Base(header), filepath.Ext(header))
-			d.addOwn(filesIn(d.sketchDirectory, func(name string) bool { return isSource(name) && name == stem+filepath.Ext(name) }))
+			d.addOwn(sketchfiles.In(d.sketchDirectory, func(name string) bool { return sketchfiles.IsSource(name) && name == stem+filepath.Ext(name) }))
 		}
 	}
 	return err

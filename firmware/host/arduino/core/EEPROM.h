@@ -7,6 +7,8 @@ class EEPROMClass {
 public:
     uint16_t length() const;
     uint8_t &operator[](int address);
+    uint8_t *begin() { return &(*this)[0]; }
+    uint8_t *end() { return begin() + length(); }
     uint8_t read(int address) { return (*this)[address]; }
     void write(int address, uint8_t value) { (*this)[address] = value; }
     void update(int address, uint8_t value) { write(address, value); }

@@ -223,3 +223,13 @@ func TestConcurrentBuildsShareOneCore(t *testing.T) {
 		t.Error("a later build compiled the core again")
 	}
 }
+
+func TestTabsMayHaveAByteOrderMark(t *testing.T) {
+	needTools(t)
+	const mark = "\uFEFF"
+	unpack(t, "-- S/S.ino --\n"+mark+"#include \"own.h\"\nvoid setup() { other(); own(); }\n"+
+		"-- S/Other.ino --\n"+mark+"void other() {}\nvoid loop() {}\n-- S/own.h --\nvoid own();\n-- S/own.cpp --\nvoid own() {}\n"+
+		"-- Loose.ino --\n"+mark+"void setup() {}\nvoid loop() {}\n")
+	mustBuild(t, Build{Sketch: "S", MCU: "uno"})
+	mustBuild(t, Build{Sketch: "Loose.ino", MCU: "uno"})
+}

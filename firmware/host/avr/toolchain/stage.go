@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/nmsim/nmsim/firmware/host/sketchfiles"
 )
 
 // A stage presents a sketch and its libraries in the layout that Arduino's tools insist on.
@@ -30,20 +33,18 @@ func stageBuild(b *Build) (*stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	sketch, err := filepath.Abs(b.Sketch)
-	if err != nil {
-		return nil, err
-	}
-	info, err := os.Stat(b.Sketch)
-	if err == nil && info.IsDir() {
-		name := filepath.Base(sketch) + ".ino"
-		sketch = filepath.Join(sketch, name)
-		_, err = os.Stat(filepath.Join(b.Sketch, name))
+	mainTab, ownsDirectory, err := sketchfiles.MainTab(b.Sketch)
+	if err == nil {
+		_, err = sketchfiles.ReadTab(mainTab)
 	}
 	if err != nil {
 		return nil, err
 	}
-	libraries, err := findLibraries(b.Libraries, filepath.Dir(sketch))
+	sketch, err := filepath.Abs(mainTab)
+	if err != nil {
+		return nil, err
+	}
+	libraries, err := sketchfiles.Libraries(b.Libraries, filepath.Dir(sketch))
 	if err != nil {
 		return nil, err
 	}
@@ -54,8 +55,11 @@ func stageBuild(b *Build) (*stage, error) {
 	err = errors.Join(err, os.WriteFile(s.path("core_main.cpp"), []byte(mainSource), 0o600))
 	// arduino-builder compiles copies of the sketch's other sources.
 	s.rename(s.path("build", "sketch"), filepath.Dir(sketch))
-	if filepath.Base(filepath.Dir(sketch))+".ino" != filepath.Base(sketch) {
+	switch {
+	case !ownsDirectory:
 		err = errors.Join(err, s.addLooseSketch())
+	case slices.ContainsFunc(sketchfiles.In(filepath.Dir(sketch), sketchfiles.IsTab), hasByteOrderMark):
+		err = errors.Join(err, s.addCopyOfSketch())
 	}
 	for _, library := range libraries {
 		err = errors.Join(err, s.addLibrary(library))
@@ -79,16 +83,51 @@ func (s *stage) withUsersPaths(output []byte) []byte {
 
 var includeLine = regexp.MustCompile(`(?m)^\W*#\s*include\s*["<]([^">/\\]+)[">]`)
 
+// hasByteOrderMark finds a tab that arduino-builder cannot take, since it puts its own lines before the mark.
+func hasByteOrderMark(path string) bool {
+	text, _ := os.ReadFile(path)
+	return slices.ContainsFunc([]string{"\xEF\xBB\xBF", "\xFF\xFE", "\xFE\xFF"}, func(mark string) bool { return bytes.HasPrefix(text, []byte(mark)) })
+}
+
+// moveSketch makes an empty directory for a copy of the sketch.
+func (s *stage) moveSketch() (own, staged string, err error) {
+	own, name := filepath.Dir(s.sketch), strings.TrimSuffix(filepath.Base(s.sketch), filepath.Ext(s.sketch))
+	staged = s.path("sketch", name)
+	s.sketch = filepath.Join(staged, name+".ino")
+	s.rename(staged, own)
+	s.flags = append(s.flags, "-idirafter"+own)
+	return own, staged, os.MkdirAll(staged, 0o700)
+}
+
+// copyText copies a source as plain UTF-8, and returns its text.
+func copyText(from, to string) (string, error) {
+	text, err := sketchfiles.ReadTab(from)
+	if err != nil {
+		return "", err
+	}
+	return text, os.WriteFile(to, []byte(text), 0o600)
+}
+
+func (s *stage) addCopyOfSketch() error {
+	own, staged, err := s.moveSketch()
+	for _, wanted := range []func(string) bool{sketchfiles.IsTab, sketchfiles.IsHeader, sketchfiles.IsSource} {
+		for _, path := range sketchfiles.In(own, wanted) {
+			_, failed := copyText(path, filepath.Join(staged, filepath.Base(path)))
+			err = errors.Join(err, failed)
+		}
+	}
+	if src := filepath.Join(own, "src"); exists(src) {
+		err = errors.Join(err, os.CopyFS(filepath.Join(staged, "src"), os.DirFS(src)))
+	}
+	return err
+}
+
 // addLooseSketch copies a sketch whose directory has another name. Of the files beside it, it takes
 // only the headers that are included, and the sources named after those.
 func (s *stage) addLooseSketch() error {
-	own, file := filepath.Split(s.sketch)
-	name := strings.TrimSuffix(file, filepath.Ext(file))
-	staged := s.path("sketch", name)
-	s.sketch = filepath.Join(staged, name+".ino")
-	s.rename(staged, filepath.Clean(own))
-	s.flags = append(s.flags, "-idirafter"+filepath.Clean(own))
-	if err := os.MkdirAll(staged, 0o700); err != nil {
+	file := filepath.Base(s.sketch)
+	own, staged, err := s.moveSketch()
+	if err != nil {
 		return err
 	}
 	for files := []string{file}; len(files) > 0; files = files[1:] {
@@ -99,16 +138,13 @@ func (s *stage) addLooseSketch() error {
 		if exists(target) {
 			continue
 		}
-		text, err := os.ReadFile(filepath.Join(own, files[0]))
-		if err == nil {
-			err = os.WriteFile(target, text, 0o600)
-		}
+		text, err := copyText(filepath.Join(own, files[0]), target)
 		if err != nil {
 			return err
 		}
-		for _, include := range includeLine.FindAllSubmatch(text, -1) {
-			header := string(include[1])
-			if !isHeader(header) || !exists(filepath.Join(own, header)) {
+		for _, include := range includeLine.FindAllStringSubmatch(text, -1) {
+			header := include[1]
+			if !sketchfiles.IsHeader(header) || !exists(filepath.Join(own, header)) {
 				continue
 			}
 			files = append(files, header)
@@ -124,7 +160,11 @@ func (s *stage) addLooseSketch() error {
 
 // addLibrary links a library into a directory of its own, since arduino-builder takes only whole
 // collections. The tools look in src only if there is a library.properties, so that is supplied.
-func (s *stage) addLibrary(own string) error {
+func (s *stage) addLibrary(directory string) error {
+	own, err := filepath.Abs(directory)
+	if err != nil {
+		return err
+	}
 	name := filepath.Base(own)
 	staged := s.path("libraries", strconv.Itoa(len(s.libraries)), name)
 	s.libraries = append(s.libraries, staged)
@@ -132,7 +172,7 @@ func (s *stage) addLibrary(own string) error {
 	if err := os.MkdirAll(filepath.Dir(staged), 0o700); err != nil {
 		return err
 	}
-	if !hasHeader(filepath.Join(own, "src")) || exists(filepath.Join(own, "library.properties")) {
+	if !sketchfiles.UsesSrc(own) || exists(filepath.Join(own, "library.properties")) {
 		return os.Symlink(own, staged)
 	}
 	properties := "name=" + name + "\nversion=0.0.0\nauthor=-\nmaintainer=-\nsentence=-\nparagraph=-\nurl=-\ncategory=Other\narchitectures=*\n"
@@ -140,55 +180,4 @@ func (s *stage) addLibrary(own string) error {
 		os.Mkdir(staged, 0o700),
 		os.Symlink(filepath.Join(own, "src"), filepath.Join(staged, "src")),
 		os.WriteFile(filepath.Join(staged, "library.properties"), []byte(properties), 0o600))
-}
-
-func isHeader(name string) bool {
-	return slices.Contains([]string{".h", ".hh", ".hpp"}, filepath.Ext(name))
-}
-
-func hasHeader(directory string) bool {
-	entries, _ := os.ReadDir(directory)
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return entry.Name()[0] != '.' && isHeader(entry.Name()) })
-}
-
-func isLibrary(directory string) bool {
-	return hasHeader(directory) || hasHeader(filepath.Join(directory, "src"))
-}
-
-// findLibraries accepts directories that are libraries, or that hold them. If the sketch is one of a
-// library's examples, it adds that library too. The paths that it returns are absolute.
-func findLibraries(directories []string, sketchDirectory string) (libraries []string, err error) {
-	add := func(directory string) bool {
-		found := isLibrary(directory)
-		if found && !slices.Contains(libraries, directory) {
-			libraries = append(libraries, directory)
-		}
-		return found
-	}
-	for _, given := range directories {
-		entries, err := os.ReadDir(given)
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the library: %w", err)
-		}
-		directory, err := filepath.Abs(given)
-		if err != nil {
-			return nil, err
-		}
-		if add(directory) {
-			continue
-		}
-		found := false
-		for _, entry := range entries {
-			found = add(filepath.Join(directory, entry.Name())) || found
-		}
-		if !found {
-			return nil, fmt.Errorf("%s is no library: neither it, its src, nor a directory in it has a header", given)
-		}
-	}
-	for directory := sketchDirectory; directory != filepath.Dir(directory); directory = filepath.Dir(directory) {
-		if strings.EqualFold(filepath.Base(directory), "examples") && add(filepath.Dir(directory)) {
-			break
-		}
-	}
-	return libraries, nil
 }
