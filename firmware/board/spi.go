@@ -22,6 +22,8 @@ type selects struct {
 	lowPins []Pin // that were high before, and are not the chip's, in the order in which they fell
 	// stray holds the first bytes sent since the chip's select was last high and a pin last changed.
 	stray []byte
+	// selectWasInput is whether the chip's select was an input when the first of those was sent.
+	selectWasInput bool
 }
 
 // selectState is what a pin has shown of being a chip select. Nothing says which pins are, so
@@ -112,6 +114,9 @@ func (io *IO) reportTwoSelects(other Pin) {
 func (io *IO) transferOther(settings spi.Settings, mosi, miso []byte) {
 	const kept = 8 // enough for a header
 	s := &io.selects
+	if len(s.stray) == 0 {
+		s.selectWasInput = io.Drive(io.SelectPin()) < Low
+	}
 	s.stray = append(s.stray, mosi[:min(len(mosi), kept-len(s.stray))]...)
 	io.clock.Carry(8*len(mosi), cmp.Or(settings.Speed, io.board.SPISpeed, registers.MHz))
 	if len(s.lowPins) > 0 {
@@ -147,7 +152,7 @@ func (io *IO) endStray(changing Pin) {
 		io.Report.Missed("SPI was used, and the %s board's chip is not on it", io.board.Name)
 	case other >= 0:
 		io.Report.Missed("%v was used, and this board's is %s", s.lowPins[other], chips.number())
-	case isFrame && io.pin(chips).drive < Low:
+	case isFrame && s.selectWasInput:
 		io.Report.Missed("the chip's select, %v, was not an output", chips)
 		io.Report.Reportf("select-not-output", "a frame for the chip was sent while its select, %v, was not an output, so it reached nobody", chips)
 	default:

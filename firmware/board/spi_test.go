@@ -102,3 +102,13 @@ func TestLimit(t *testing.T) {
 	r.Clock.Delay(1)
 	expect(t, "time is up", []bool{early, r.IO.TimeIsUp()}, false, true)
 }
+
+func TestSelectIsJudgedAsItWasForTheFrame(t *testing.T) {
+	h := host{newRig(t, rig.Config{}, "")}
+	h.readMINIF()
+	h.set(board.High, 7)
+	h.Finish()
+	if got := h.Checker.Findings()[0].Rule; got != "select-not-output" {
+		t.Error(got)
+	}
+}

@@ -2,13 +2,19 @@ package checker
 
 import "github.com/nmsim/nmsim/registers"
 
-// boardRules are about how a host sets up its buses and its chip selects.
+// boardRules are about the host itself, and how it sets up its buses and its chip selects.
 var boardRules = []Rule{
 	{
 		Name: "bus-not-begun", Level: registers.Error,
 		Cause:     "A sketch used SPI or Wire before it had switched that bus on. An Uno then waits for ever, or talks to nobody.",
 		Cure:      "Call SPI.begin() or Wire.begin() in setup().",
 		Otherwise: "SPI.transfer with no SPI.begin() before it",
+	},
+	{
+		Name: "cpu-crash", Level: registers.Error,
+		Cause:     "An AVR left its code or its RAM, overflowed its stack, took an interrupt that has no handler, or kept restarting. One or two restarts are a warning.",
+		Cure:      "Look at the place that the message names, or stop there with --gdb. For a stack that is too deep, use fewer or smaller variables.",
+		Otherwise: "a call through a null pointer, under nmsim avr",
 	},
 	{
 		Name: "select-not-output", Level: registers.Error,

@@ -7,12 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nmsim/nmsim/firmware/host/ending"
 	"github.com/nmsim/nmsim/registers"
 )
 
 // restartsInALoop is how many restarts, with no input between them, make a loop.
 const restartsInALoop = 3
+
+const crashRule = "cpu-crash"
 
 type crashes struct {
 	restarts int
@@ -59,7 +60,7 @@ func (m *machine) now() time.Duration { return m.Rig.Clock.Elapsed().Round(time.
 
 // fail also sets the status, so that allowing the rule does not let such firmware pass.
 func (m *machine) fail(cause, format string, args ...any) {
-	m.Rig.IO.Report.About(cause).Reportf(ending.Rule, format, args...)
+	m.Rig.IO.Report.About(cause).Reportf(crashRule, format, args...)
 	m.Rig.IO.Stop()
 	m.ending.Status = 1
 	m.remark("%s ended the run", cause)
@@ -139,7 +140,7 @@ func (m *machine) restarted(how string) {
 	m.progress.probe.spoil()
 	m.crashes.restarts++
 	if m.crashes.restarts < restartsInALoop {
-		m.Rig.IO.Report.About("restart").ReportAs(registers.Warning, ending.Rule, "at %v, %s", m.now(), how)
+		m.Rig.IO.Report.About("restart").ReportAs(registers.Warning, crashRule, "at %v, %s", m.now(), how)
 		return
 	}
 	m.fail("a reset loop", "the firmware is in a reset loop: %d times in a row, %s", restartsInALoop, how)
