@@ -117,7 +117,7 @@ void countIdleLoop() {
 
 void endQuiet() { quietTime = quietPolls = timelessPolls = timelessLoops = 0; }
 
-int patience() { return min(quietPolls / 100, 20); }
+int patience() { return min(quietPolls / 100, 20UL); }
 
 void reportStall(Stall where) {
     timelessPolls = timelessLoops = 0;

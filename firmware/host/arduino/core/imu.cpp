@@ -32,8 +32,8 @@ const int accelerometerStartTime = 4, gyroStartTime = 55, calibrationTime = 250;
 
 bool CurieIMUClass::begin(unsigned sensors) {
     begun = true;
-    accelerometer = {(sensors & ACCEL) != 0, 0, 100, 2, 0.0039, 128};
-    gyro = {(sensors & GYRO) != 0, 3, 100, 250, 0.061, 512};
+    accelerometer = {(sensors & ACCEL) != 0, 0, 100, 2, 0.0039, 128, false, {}, 0, {}};
+    gyro = {(sensors & GYRO) != 0, 3, 100, 250, 0.061, 512, false, {}, 0, {}};
     accelerometer.sampledAt = gyro.sampledAt = ~0UL;
     delay(2 + accelerometer.on * nmsim::accelerometerStartTime + gyro.on * nmsim::gyroStartTime);
     return true;

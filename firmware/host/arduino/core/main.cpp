@@ -60,7 +60,7 @@ void die(int number) {
 void postpone(int number) { pendingSignal = number; }
 
 void collectProgress() {
-    if (progressed) progressed = 0, callIsActive = alive = true;
+    if (progressed) progressed = 0, callIsActive = true, alive = true;
 }
 
 // A sketch that spins on a variable calls nothing that could pass the time until its handler sets it.

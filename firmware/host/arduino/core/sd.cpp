@@ -65,7 +65,7 @@ unsigned openHostFile(Names names, const String &host, const String &name, OpenM
     FILE *stream = directory ? nullptr : fopen(host.c_str(), fresh ? "w+b" : mode.writes ? "r+b" : "rb");
     if (!directory && !stream && (!mode.writes || !checkHost(false))) return 0;
     CardFile::State &file = freeSlot();
-    file = {++opened, names, mode, strdup(name.c_str()), strdup(host.c_str()), stream};
+    file = {++opened, names, mode, strdup(name.c_str()), strdup(host.c_str()), stream, 0, 0, 0, false, false};
     file.size = fresh || directory ? 0 : info.st_size;
     if (mode.atEnd && stream) checkHost(fseek(stream, file.position = file.size, SEEK_SET) == 0);
     return opened;

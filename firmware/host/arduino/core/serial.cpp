@@ -131,7 +131,7 @@ void HardwareSerial::flush() { nmsim::checkOutput(fflush(stdout) == 0); }
 
 // As on an Uno, a byte takes 10 bits, and the sketch waits while the buffer is full.
 void HardwareSerial::awaitRoom() {
-    const uint64_t bufferSize = 64, byteTime = 10000000000ULL / max(baud, 1), now = nmsim::currentTime();
+    const uint64_t bufferSize = 64, byteTime = 10000000000ULL / max(baud, 1UL), now = nmsim::currentTime();
     emptyAt = max(emptyAt, now) + byteTime;
     if (emptyAt > now + bufferSize * byteTime) nmsim::passTime(emptyAt - now - bufferSize * byteTime);
 }
