@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -117,7 +118,10 @@ func (o *sketchOptions) runImage(ctx context.Context, r *rig.Rig, directory, nam
 		if err != nil {
 			return 0, nil, err
 		}
-		defer func() { err = errors.Join(err, card.Close()) }()
+		defer func() {
+			err = errors.Join(err, card.Close())
+			remarks = append(remarks, cardRemarks(r, card)...)
+		}()
 	}
 	ending, err := run.Run(ctx)
 	return ending.Status, ending.Remarks, err
@@ -138,6 +142,18 @@ func (o *sketchOptions) insertCard(r *rig.Rig) (*sdcard.Card, error) {
 	if names := card.LeftOff(); len(names) > 0 {
 		o.remark("these cannot be on an SD card, and were left off: %s", strings.Join(names, ", "))
 	}
-	r.IO.AttachSPI(pin, "the SD card", card)
+	r.IO.AttachSPI(pin, cardName, card)
 	return card, nil
+}
+
+const cardName = "the SD card"
+
+func cardRemarks(r *rig.Rig, card *sdcard.Card) (remarks []string) {
+	for _, name := range card.Emptied() {
+		remarks = append(remarks, name+" is empty on the card, as when a file is not closed; the directory keeps what it held")
+	}
+	if !slices.ContainsFunc(r.IO.Others(), func(o board.Other) bool { return o.Name == cardName }) {
+		remarks = append(remarks, fmt.Sprintf("the firmware never selected the SD card, which is on pin %d", r.Config.Board.CardPin))
+	}
+	return remarks
 }

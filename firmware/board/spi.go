@@ -150,6 +150,7 @@ func (io *IO) endStray(changing Pin) {
 	switch {
 	case io.board.SPISpeed == 0:
 		io.Report.Missed("SPI was used, and the %s board's chip is not on it", io.board.Name)
+	case other >= 0 && io.pin(s.lowPins[other]).device != nil:
 	case other >= 0:
 		io.Report.Missed("%v was used, and this board's is %s", s.lowPins[other], chips.number())
 	case isFrame && s.selectWasInput:

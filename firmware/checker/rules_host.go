@@ -18,7 +18,7 @@ var hostRules = []Rule{
 	},
 	{
 		Name: "not-simulated", Level: registers.Error,
-		Cause:     "A program under exec read a device in a way that nmsim cannot intercept, so the data was not the chip's, or it made itself not dumpable. It is only a note if a debugger keeps nmsim from restarting the calls that a signal interrupts.",
+		Cause:     "A program under exec read a device in a way that nmsim cannot intercept, so the data was not the chip's, or it made itself not dumpable. It is only a note if an AVR sleeps more deeply than idle, or if a debugger keeps nmsim from restarting the calls that a signal interrupts.",
 		Cure:      "Read with read(2) or an ioctl, on the descriptor that open or dup gave, and leave the process dumpable.",
 		Otherwise: "a read of /dev/spidev0.0 through io_uring",
 	},

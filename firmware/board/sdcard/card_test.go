@@ -340,3 +340,14 @@ func TestLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestFileLeftEmptyKeepsItsContents(t *testing.T) {
+	h := insert(t, files{"KNOW.DAT": "precious"})
+	empty := filepath.Join(t.TempDir(), "empty")
+	must(t, os.WriteFile(empty, nil, 0o600))
+	h.tool("mcopy", "-i", "IMAGE", "-o", empty, "::KNOW.DAT")
+	h.close("", files{"KNOW.DAT": "precious"})
+	if got := h.Emptied(); len(got) != 1 {
+		t.Errorf("emptied: %q", got)
+	}
+}

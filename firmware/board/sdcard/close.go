@@ -46,6 +46,10 @@ func (c *Card) Close() error {
 	return nil
 }
 
+// Emptied lists the files that [Card.Close] kept as they were, because the card's copy had become
+// empty. That is what a save leaves if it is cut short, or if its file is never closed.
+func (c *Card) Emptied() []string { return c.volume.emptied }
+
 // A writeBack is the state of [Card.Close].
 type writeBack struct {
 	*volume
@@ -135,6 +139,9 @@ func (w *writeBack) put(e *entry, o *original) error {
 		return fmt.Errorf("%s was not on the card, and is kept in place of the firmware's", name)
 	case err == nil && info.Mode()&fs.ModeSymlink != 0:
 		return fmt.Errorf("%s is a link, and what it points to is not changed", name)
+	case !e.isDirectory && o != nil && len(data) == 0:
+		w.emptied = append(w.emptied, name)
+		return nil
 	case !e.isDirectory:
 		return atomicfile.Write(w.hostPath(name), func(file io.Writer) error {
 			_, err := file.Write(data)

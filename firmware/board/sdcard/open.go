@@ -38,6 +38,7 @@ type volume struct {
 	entriesIn map[uint32][]*original
 	written   map[uint32]bool // the blocks that the firmware changed
 	leftOff   []string
+	emptied   []string
 	bytes     int64
 }
 

@@ -108,7 +108,8 @@ func (m *mailbox) await() bool {
 		m.credit, m.restsLeft = firstCredit, restTurns
 	}
 	for rings := make([]byte, 64); !m.isOurTurn(); {
-		m.asleep[nmsimSide].Store(1)
+		// A swap is a full barrier even under the race detector, where a store is not, and the ring could be lost.
+		m.asleep[nmsimSide].Swap(1)
 		if m.isOurTurn() {
 			break
 		}

@@ -120,7 +120,7 @@ func (m *machine) takeComplaint(pc int) {
 		m.crash("simavr stopped at %s", m.Image.symbols.place(pc))
 	case eeprom != nil:
 		m.remark("an EEPROM address past the %s's %d bytes wrapped round", m.part.Name, m.part.eepromSize)
-	case strings.HasPrefix(text, "GDB"):
+	case strings.HasPrefix(text, "GDB"), strings.Contains(text, "avr_timer_write_ocr"): // tone() draws the second.
 	case len(m.ending.Remarks) < mostRemarks:
 		m.remark("simavr says: %s", text)
 	}

@@ -132,9 +132,24 @@ func (m *machine) state() []byte {
 	return state
 }
 
+// awaitedInterrupt names the pin whose interrupt could end a wait, as in while (!pressed);.
+func (m *machine) awaitedInterrupt() ending.Wait {
+	const eimsk, pcicr = 0x3D, 0x68
+	switch driven := m.Rig.IO.DrivenPins(); {
+	case m.interruptsOn == 0 || m.data[eimsk]|m.data[pcicr] == 0:
+		return ending.Nothing
+	case len(driven) > 0:
+		return ending.Pin(driven[0])
+	}
+	return "a pin's interrupt"
+}
+
 func (m *machine) settle() {
 	p := &m.progress
 	m.skipToLimit()
+	if !p.probe.returned && p.probe.polled == ending.Nothing {
+		p.probe.polled = m.awaitedInterrupt()
+	}
 	if p.probe.polled != ending.Nothing {
 		p.Polled(p.probe.polled)
 	}

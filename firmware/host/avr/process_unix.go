@@ -96,7 +96,8 @@ func (p *process) awaitTurn() ([]event, error) {
 		p.misses++
 	}
 	for !p.hasTurn() {
-		p.asleep[nmsimSide].Store(1)
+		// A swap is a full barrier even under the race detector, where a store is not, and the ring could be lost.
+		p.asleep[nmsimSide].Swap(1)
 		if p.hasTurn() {
 			break
 		}

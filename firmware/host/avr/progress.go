@@ -10,6 +10,9 @@ import (
 // tick is the simulated time between looks at how the firmware is getting on.
 const tick = 4 * time.Millisecond
 
+// longestSilence ends a run that halts with while (1) delay(10);, since simulating an hour takes minutes.
+const longestSilence = 3 * time.Minute
+
 // A judge decides when a run is over. It is an [ending.Watch] if the image has a loop().
 type judge interface {
 	Traffic()
@@ -41,7 +44,7 @@ func (m *machine) connectProgress() {
 	p := &m.progress
 	if loop, found := m.Image.findLoop(); found {
 		p.watch = ending.New(m.Rig, m.Loops)
-		p.judge = p.watch
+		p.judge, p.watch.LongestSilence = p.watch, longestSilence
 		m.trap(loop.entry, trapNext, func() {
 			if !p.inLoop {
 				m.returned(loop.entry)

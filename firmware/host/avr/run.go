@@ -12,8 +12,10 @@ import (
 	"math"
 	"net"
 	"os"
+	"os/signal"
 	"runtime"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/nmsim/nmsim/firmware/rig"
@@ -74,8 +76,11 @@ type machine struct {
 	ending Ending
 }
 
-// Run runs the image until it ends or ctx does. The end of ctx is a normal one.
+// Run runs the image until it ends or ctx does. Of the signals that may end ctx, only Ctrl-C is a normal end.
 func (r *Run) Run(ctx context.Context) (Ending, error) {
+	ctrlC := make(chan os.Signal, 1)
+	signal.Notify(ctrlC, os.Interrupt)
+	defer signal.Stop(ctrlC)
 	glue, err := buildGlue(ctx, r.Directory)
 	if ctx.Err() != nil {
 		return Ending{}, errors.New("the build was interrupted")
@@ -103,7 +108,17 @@ func (r *Run) Run(ctx context.Context) (Ending, error) {
 	if err := p.start(ctx, glue, m.part, debugger); err != nil {
 		return Ending{}, err
 	}
-	err = m.serve(ctx, p)
+	err = m.serve(p)
+	switch {
+	case err == nil || ctx.Err() == nil:
+	case len(ctrlC) > 0:
+		m.progress.Interrupted()
+		err = nil
+	default:
+		r.Rig.IO.Stop()
+		m.remark("a signal ended the run at %v", m.now())
+		m.ending.Status, err = 128+int(syscall.SIGTERM), nil
+	}
 	m.ending.Remarks = slices.Concat(m.progress.Remarks(), m.ending.Remarks)
 	if unwritten := m.serial.output.Flush(); unwritten != nil {
 		err = fmt.Errorf("cannot write to standard output: %w", unwritten)
@@ -126,16 +141,13 @@ func newMachine(ctx context.Context, r *Run, s *shared) (*machine, error) {
 	m.connectSerial(newKeyboard(ctx, r.Input), bufio.NewWriter(r.Output))
 	m.connectTWI()
 	m.connectEEPROM()
+	m.connectSleep()
 	return m, m.connectPins()
 }
 
-func (m *machine) serve(ctx context.Context, p *process) error {
+func (m *machine) serve(p *process) error {
 	for {
 		events, err := p.awaitTurn()
-		if err != nil && ctx.Err() != nil {
-			m.progress.Interrupted()
-			return nil
-		}
 		if err != nil {
 			return err
 		}

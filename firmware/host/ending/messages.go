@@ -105,6 +105,15 @@ func (w *Watch) endLoops() {
 	if w.loopUsedBus {
 		w.remark("the run ended after %s of loop(); --loops or --for runs it longer", phrase.Plural(w.loops, "active call"))
 		w.rig.IO.Stop()
+	} else if w.activeLoops > 0 {
+		w.remarkOnUnusedChip()
+	}
+}
+
+// remarkOnUnusedChip is for a loop() that nmsim ended while it might still have done more.
+func (w *Watch) remarkOnUnusedChip() {
+	if !w.loopUsedChip && !w.loopWasStarved() {
+		w.remark("the run ended at %v, and loop() had sent the chip nothing; --for runs it longer", w.rig.Clock.Elapsed().Round(time.Millisecond))
 	}
 }
 
@@ -127,9 +136,10 @@ func (w *Watch) Hangs() {
 	if limit := w.rig.IO.Limit(); limit != 0 && !w.over {
 		w.rig.Clock.Delay(limit - w.rig.Clock.Elapsed())
 		w.endAtLimit()
-		w.remark("the sketch hangs in %s, as at while (1);", w.function())
+		w.rig.IO.Report.ReportAs(registers.Warning, Rule, "the sketch hangs in %s, as at while (1);", w.function())
 	} else if w.end() {
-		w.fail("the sketch hangs in %s, as at while (1);, and waits for nothing at all", w.function())
+		w.rig.IO.Report.Reportf(Rule, "the sketch hangs in %s, as at while (1);, and waits for nothing at all", w.function())
+		w.rig.IO.Stop()
 	}
 }
 

@@ -47,6 +47,8 @@ const analogPrefix = "a change of A"
 type Watch struct {
 	// InputPending is set by the host while it has typed input that the sketch is still to be offered.
 	InputPending bool
+	// LongestSilence, unless 0, is how long one call may go with no bus traffic or output.
+	LongestSilence time.Duration
 
 	rig                  *rig.Rig
 	loops                int
@@ -64,11 +66,11 @@ type Watch struct {
 	loopSawInput  bool
 
 	// These are readings of effort.
-	callBegan, lastActive, lastProgress, lastPoll, asksUntil time.Duration
+	callBegan, lastActive, lastProgress, lastPoll, asksUntil, lastBusy time.Duration
 	// adjustment is effort less the simulated time.
 	adjustment time.Duration
 	// The chip's events set these, and Over turns them into times, since reading the clock is slow.
-	progressed, reread bool
+	progressed, reread, busy bool
 
 	polled     Wait
 	lastRead   registers.Address
@@ -108,7 +110,7 @@ func (w *Watch) observe(e *registers.Event) {
 }
 
 // Traffic is for a transfer on a bus, to any device.
-func (w *Watch) Traffic() { w.active, w.loopUsedBus = true, w.inLoop() }
+func (w *Watch) Traffic() { w.active, w.busy, w.loopUsedBus = true, true, w.inLoop() }
 
 // Output is for bytes that the sketch printed. instant says that the host's clock did not count their time.
 func (w *Watch) Output(bytes int, instant bool) {
@@ -116,7 +118,7 @@ func (w *Watch) Output(bytes int, instant bool) {
 	if instant {
 		w.adjustment += time.Duration(bytes) * byteAt9600Baud
 	}
-	w.active = true
+	w.active, w.busy = true, true
 }
 
 // Slept is for one call of delay(), once the clock has counted it.
@@ -164,6 +166,7 @@ func (w *Watch) Returned() {
 	}
 	if !w.expectsMore() && now-w.lastActive >= IdleTime {
 		w.endIdle()
+		w.remarkOnUnusedChip()
 	}
 }
 
@@ -187,13 +190,18 @@ func (w *Watch) Over() bool {
 	} else if w.reread {
 		w.polled, w.lastPoll = sameRead, now
 	}
-	w.progressed, w.reread = false, false
+	if w.busy {
+		w.lastBusy = now
+	}
+	w.progressed, w.reread, w.busy = false, false, false
 	switch {
 	case w.rig.IO.TimeIsUp():
 		w.endAtLimit()
 	case w.expectsMore():
 	case now-w.lastProgress >= LongestWait && w.waitsFor() != Nothing, now-w.callBegan >= LongestCall:
 		w.Stuck(w.waitsFor())
+	case w.LongestSilence != 0 && now-max(w.lastBusy, w.callBegan) >= w.LongestSilence && w.end():
+		w.fail("%s has had no bus traffic or output for %v, and has not returned", w.function(), w.LongestSilence)
 	}
 	return w.over
 }
