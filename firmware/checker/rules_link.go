@@ -54,8 +54,8 @@ var linkRules = []Rule{
 	},
 	{
 		Name: "unknown-module", Level: registers.Warning,
-		Cause:     "A frame went to a module or register that the board does not have, or to another I2C address than 0x4A. Writes are lost, and reads give 0xFFFF or no acknowledge.",
-		Cure:      "Address module 1 in byte 1 of the frame, with bit 7 set for a write; on I2C, use address 0x4A.",
+		Cause:     "A frame went to a module or register that the board does not have, or to I2C address 0x4A on a chip with no I2C slave. Writes are lost, and reads give 0xFFFF or no acknowledge.",
+		Cure:      "Address module 1 in byte 1 of the frame, with bit 7 set for a write. For I2C, choose a board with a cm1k.",
 		Otherwise: "the frame 01 00 00 00 06 00 00 01 00 00, which reads MINIF from module 0",
 	},
 	{
