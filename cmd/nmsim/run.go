@@ -55,12 +55,10 @@ exit status 1, and so does a script that checks nothing. "nmsim example" has scr
 	return c
 }
 
-func (o *runOptions) check(scripts []string) error {
-	if o.pins || o.wanted() {
-		if o.via != rig.Direct && o.via != rig.Pins {
-			return fmt.Errorf("--pins, --vcd and --wave drive the pins, so they do not go with --via %v", o.via)
-		}
-		o.via = rig.Pins
+func (o *runOptions) check(scripts []string) (err error) {
+	o.via, err = o.interfaceToProbe(o.via, o.pins)
+	if err != nil {
+		return err
 	}
 	switch {
 	case len(scripts) > 1 && (o.save != "" || o.wanted()):

@@ -84,6 +84,17 @@ func (w *waveformFlags) addWaveformFlags(c *cobra.Command) {
 
 func (w *waveformFlags) wanted() bool { return w.vcdPath != "" || w.wavePath != "" }
 
+// interfaceToProbe gives the interface that --via, --pins and the waveform flags choose together.
+func (w *waveformFlags) interfaceToProbe(via rig.Interface, pins bool) (rig.Interface, error) {
+	if !pins && !w.wanted() {
+		return via, nil
+	}
+	if via != rig.Direct && via != rig.Pins {
+		return via, fmt.Errorf("--pins, --vcd and --wave drive the pins, so they do not go with --via %v", via)
+	}
+	return rig.Pins, nil
+}
+
 func (w *waveformFlags) createWaveformFiles(f *files) (err error) {
 	switch {
 	case !w.wanted() && (w.from != moment{} || w.to != moment{} || w.neurons != nil):
