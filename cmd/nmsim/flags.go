@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
 	"github.com/spf13/cobra"
@@ -75,6 +76,23 @@ func (h *hardwareFlags) add(c *cobra.Command) {
 func (h *hardwareFlags) config(part registers.Part, chips int) rig.Config {
 	return rig.Config{Part: cmp.Or(h.part, part), Chips: cmp.Or(h.chips, chips), Frequency: h.frequency}
 }
+
+// linkFlags are --board and --link-speed. Each is zero unless given.
+type linkFlags struct {
+	board     bus.Board
+	linkSpeed registers.Frequency
+}
+
+func (l *linkFlags) addLinkFlags(c *cobra.Command) {
+	parsedFlag(c, &l.board, "board", "the `board`, with its link: neuroshield, neurostamp, braincard, cm1k-i2c or arduino101", bus.BoardNamed,
+		namesOf(bus.Boards(), func(b bus.Board) string { return b.Name })...)
+	parsedFlag(c, &l.linkSpeed, "link-speed", "the link's clock `frequency` (default: the board's fastest on SPI, 100kHz on I2C)", registers.ParseFrequency)
+}
+
+func (l *linkFlags) linkGiven() bool { return l.board.Name != "" || l.linkSpeed != 0 }
+
+// link is the interface of the board that was named, or else of the default board.
+func (l *linkFlags) link() rig.Interface { return rig.LinkOf(cmp.Or(l.board, bus.NeuroShield)) }
 
 func positiveDuration(text string) (time.Duration, error) {
 	d, err := time.ParseDuration(text)

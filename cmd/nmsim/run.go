@@ -22,6 +22,7 @@ import (
 
 type runOptions struct {
 	session
+	linkFlags
 	waveformFlags
 	via                rig.Interface
 	json, pins, update bool
@@ -41,15 +42,21 @@ exit status 1, and so does a script that checks nothing. "nmsim example" has scr
   nmsim run --strict --junit report.xml tests/*.nms
   nmsim run --trace --chip cm1k --chips 4 learn.nms
   nmsim run --vcd learn.vcd --neuron 1,2 learn.nms
-  nmsim run --via spi learn.nms`,
+  nmsim run --board braincard --link-speed 1MHz learn.nms`,
 		Args: needs(1, -1, "one or more scripts, or - for standard input"),
-		RunE: func(_ *cobra.Command, scripts []string) error { return o.end(o.runAll(scripts)) },
+		RunE: func(c *cobra.Command, scripts []string) error {
+			if o.linkGiven() && !o.pins && !c.Flags().Changed("via") {
+				o.via = o.link()
+			}
+			return o.end(o.runAll(scripts))
+		},
 	}
 	o.addFlags(c)
 	flags := c.Flags()
 	flags.BoolVar(&o.json, "json", false, "print JSON Lines")
 	flags.BoolVar(&o.update, "update", false, "rewrite each script's expected values to what came")
 	parsedFlag(c, &o.via, "via", "the `interface` to the chip: direct, pins, spi or i2c", rig.InterfaceNamed, namesOf(rig.Interfaces(), rig.Interface.String)...)
+	o.addLinkFlags(c)
 	flags.BoolVar(&o.pins, "pins", false, "drive the pins edge by edge, and count cycles (--via pins)")
 	o.addWaveformFlags(c)
 	return c
@@ -88,6 +95,16 @@ func (o *runOptions) runAll(scripts []string) error {
 	return nil
 }
 
+// hardware is what the flags ask for, and else what the script does. --board stands for a part and a number of chips.
+func (o *runOptions) hardware(part registers.Part, chips int) rig.Config {
+	if o.board.Name != "" {
+		part, chips = registers.Part{}, 0
+	}
+	config := o.config(part, chips)
+	config.Board, config.Via, config.LinkSpeed = o.board, o.via, o.linkSpeed
+	return config
+}
+
 func (o *runOptions) runOne(path string) error {
 	o.log.Info("running", zap.String("script", path))
 	text, err := o.open(path)
@@ -100,8 +117,8 @@ func (o *runOptions) runOne(path string) error {
 	events := 0
 	runner := &script.Runner{File: path}
 	runner.Open = func(part registers.Part, chips int) (_ script.Target, err error) {
-		config := o.config(part, chips)
-		config.Via, config.Place = o.via, runner.Place
+		config := o.hardware(part, chips)
+		config.Place = runner.Place
 		config.Observers = append(config.Observers, func(*registers.Event) {
 			events++
 			if events%1024 == 0 && o.writeError() != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/bus/i2c"
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/firmware/board"
 	"github.com/nmsim/nmsim/knowledgefile"
@@ -36,6 +37,17 @@ func InterfaceNamed(name string) (Interface, error) {
 	return phrase.Choose("interface", name, Interfaces(), Interface.String)
 }
 
+// LinkOf returns the interface by which a board's host reaches its chip.
+func LinkOf(b bus.Board) Interface {
+	switch {
+	case b.SPISpeed != 0:
+		return SPI
+	case b.Part.I2C:
+		return I2C
+	}
+	return Direct
+}
+
 // A Config describes a rig. The zero value is a NeuroShield: one NM500, with the checker on.
 type Config struct {
 	// Board sets the serial links, and the defaults for Part and Chips.
@@ -45,6 +57,9 @@ type Config struct {
 	Frequency registers.Frequency // the chip's clock; by default the datasheet's fastest
 	Kernel    *neuron.Kernel      // by default the fastest
 	Via       Interface           // by default Direct
+	// LinkSpeed is the clock of the serial link that Via names. By default it is the board's
+	// fastest on SPI, and 100 kHz on I2C. It stays 0 if Via is not a serial link.
+	LinkSpeed registers.Frequency
 
 	// Knowledge is restored into the chip before clock 0.
 	Knowledge *knowledgefile.Knowledge
@@ -83,6 +98,12 @@ func (c *Config) complete() error {
 		return fmt.Errorf("%s has no I2C slave; only cm1k does", c.Part.Name)
 	case c.Via == SPI && c.Board.SPISpeed == 0:
 		return fmt.Errorf("the %s board has no SPI bridge", c.Board.Name)
+	case c.Via == SPI:
+		c.LinkSpeed = cmp.Or(c.LinkSpeed, c.Board.SPISpeed)
+	case c.Via == I2C:
+		c.LinkSpeed = cmp.Or(c.LinkSpeed, i2c.StandardSpeed)
+	case c.LinkSpeed != 0:
+		return fmt.Errorf("a link speed is for spi or i2c, and the interface is %v", c.Via)
 	}
 	return c.Part.CheckChain(c.Chips)
 }

@@ -109,12 +109,14 @@ func (r *Rig) wire() {
 		r.Master.Bypass = modules
 		r.Port, r.Timeline, r.inspector = r.Master, r.Master, r.Master
 	case SPI:
+		r.SPI.Apply(spi.Settings{Speed: c.LinkSpeed, Bits: 8})
 		master := spi.NewMaster(r.SPI)
 		r.Port = master
 		if !c.Board.NoFPGA {
 			r.Timeline = resetByFPGA{r.Chip, master}
 		}
 	case I2C:
+		_ = r.I2C.SetClock(c.LinkSpeed) // it only refuses 0
 		r.Port = modules.With(registers.ModuleChip, i2c.NewMaster(r.I2C))
 	}
 }
