@@ -129,6 +129,11 @@ func (d *Driver) Forget() error {
 // Clear is Forget, and also zeroes every neuron's memory.
 func (d *Driver) Clear() error {
 	d.port.Write(registers.NSR, registers.ModeSR)
+	if d.part.TestcompMode != registers.ModeSR {
+		// This part's manual has TESTCOMP in normal mode, where it reaches only committed neurons.
+		d.port.Write(registers.TESTCAT, 1)
+		d.normalMode()
+	}
 	for index := range d.part.Length {
 		// Only the CM1K's manual promises that TESTCOMP advances the index.
 		d.port.Write(registers.INDEXCOMP, uint16(index))

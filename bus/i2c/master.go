@@ -4,19 +4,23 @@ import (
 	"fmt"
 
 	"github.com/nmsim/nmsim/registers"
-	"periph.io/x/conn/v3/i2c"
 )
+
+// An Adapter writes to an address and then reads from it, as periph.io's buses do.
+type Adapter interface {
+	Tx(address uint16, w, r []byte) error
+}
 
 // A Master is a [registers.Port] over a bus with a CM1K on it, real or simulated.
 // It sends one word a transfer, which is all that the manual describes.
 type Master struct {
-	bus    i2c.Bus
+	bus    Adapter
 	buffer [3]byte
 	err    error
 }
 
 // NewMaster returns a master that uses bus.
-func NewMaster(bus i2c.Bus) *Master { return &Master{bus: bus} }
+func NewMaster(bus Adapter) *Master { return &Master{bus: bus} }
 
 // Err returns the link's first failure.
 func (m *Master) Err() error { return m.err }

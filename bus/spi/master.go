@@ -5,21 +5,25 @@ import (
 	"slices"
 
 	"github.com/nmsim/nmsim/registers"
-	"periph.io/x/conn/v3"
 )
 
 // maxWords keeps a frame within what Linux's spidev takes by default.
 const maxWords = (maxMessage - headerBytes) / 2
 
+// A Conn transfers one frame, as periph.io's connections do.
+type Conn interface {
+	Tx(w, r []byte) error
+}
+
 // A Master is a [registers.Port] over a connection to a bridge, real or simulated.
 type Master struct {
-	conn       conn.Conn
+	conn       Conn
 	mosi, miso []byte
 	err        error
 }
 
 // NewMaster returns a master that uses c, which must be in mode 0 with 8 bits per word.
-func NewMaster(c conn.Conn) *Master { return &Master{conn: c} }
+func NewMaster(c Conn) *Master { return &Master{conn: c} }
 
 // Err returns the link's first failure.
 func (m *Master) Err() error { return m.err }

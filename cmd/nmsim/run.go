@@ -11,6 +11,7 @@ import (
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/report"
 	"github.com/nmsim/nmsim/firmware/checker"
+	"github.com/nmsim/nmsim/firmware/device"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/firmware/script"
 	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
@@ -22,10 +23,11 @@ import (
 
 type runOptions struct {
 	session
-	linkFlags
+	deviceFlags
 	waveformFlags
 	via                rig.Interface
 	json, pins, update bool
+	restorePath        string
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -37,14 +39,29 @@ func (a *app) runCommand() *cobra.Command {
 
 It prints the reads that have no expected value, the failures, the checker's
 findings and a summary. A failed expectation or an error of the checker makes the
-exit status 1, and so does a script that checks nothing. "nmsim example" has scripts to start from.`,
+exit status 1, and so does a script that checks nothing. "nmsim example" has scripts to start from.
+
+With --device, each script runs on a real board and on the model together, and any read
+that differs fails. The board's own neurons are saved to a file first, and put back afterwards.`,
 		Example: `  nmsim example simple | nmsim run -
   nmsim run --strict --junit report.xml tests/*.nms
   nmsim run --trace --chip cm1k --chips 4 learn.nms
   nmsim run --vcd learn.vcd --neuron 1,2 learn.nms
-  nmsim run --board braincard --link-speed 1MHz learn.nms`,
-		Args: needs(1, -1, "one or more scripts, or - for standard input"),
+  nmsim run --board braincard --link-speed 1MHz learn.nms
+  nmsim run --device /dev/spidev0.0 learn.nms`,
+		Args: func(c *cobra.Command, scripts []string) error {
+			if c.Flags().Changed("restore") {
+				return needs(0, 0, "no script with --restore")(c, scripts)
+			}
+			return needs(1, -1, "one or more scripts, or - for standard input")(c, scripts)
+		},
 		RunE: func(c *cobra.Command, scripts []string) error {
+			if err := o.checkDeviceFlags(c); err != nil {
+				return err
+			}
+			if o.restorePath != "" {
+				return o.restoreBoard()
+			}
 			if o.linkGiven() && !o.pins && !c.Flags().Changed("via") {
 				o.via = o.link()
 			}
@@ -56,7 +73,8 @@ exit status 1, and so does a script that checks nothing. "nmsim example" has scr
 	flags.BoolVar(&o.json, "json", false, "print JSON Lines")
 	flags.BoolVar(&o.update, "update", false, "rewrite each script's expected values to what came")
 	parsedFlag(c, &o.via, "via", "the `interface` to the chip: direct, pins, spi or i2c", rig.InterfaceNamed, namesOf(rig.Interfaces(), rig.Interface.String)...)
-	o.addLinkFlags(c)
+	o.addDeviceFlags(c)
+	flags.StringVar(&o.restorePath, "restore", "", "run no script, but put a backup or other knowledge `file` on the --device for good")
 	flags.BoolVar(&o.pins, "pins", false, "drive the pins edge by edge, and count cycles (--via pins)")
 	o.addWaveformFlags(c)
 	return c
@@ -76,7 +94,8 @@ func (o *runOptions) check(scripts []string) (err error) {
 	return nil
 }
 
-func (o *runOptions) runAll(scripts []string) error {
+func (o *runOptions) runAll(scripts []string) (err error) {
+	defer func() { err = errors.Join(err, o.giveBack(o.app)) }()
 	if err := o.check(scripts); err != nil {
 		return err
 	}
@@ -114,6 +133,8 @@ func (o *runOptions) runOne(path string) error {
 	defer text.Close() //nolint:errcheck // only read
 
 	var r *rig.Rig
+	var mirror *device.Mirror
+	var boardErr error // no line of the script is to blame for it
 	events := 0
 	runner := &script.Runner{File: path}
 	runner.Open = func(part registers.Part, chips int) (_ script.Target, err error) {
@@ -125,9 +146,19 @@ func (o *runOptions) runOne(path string) error {
 				runner.Interrupt.Store(true)
 			}
 		})
+		if o.devicePath != "" {
+			boardErr = o.prepareBoard(&config)
+		}
+		if boardErr != nil {
+			return script.Target{}, boardErr
+		}
 		r, err = o.build(config)
 		if err != nil {
 			return script.Target{}, err
+		}
+		if o.device != nil {
+			mirror = o.device.Mirror(r)
+			return mirror.Target(), nil
 		}
 		return r.Target(), o.attach(r)
 	}
@@ -137,7 +168,7 @@ func (o *runOptions) runOne(path string) error {
 		runner.Edits = script.NewEdits()
 	}
 	if err := runner.Run(text); err != nil {
-		return cmp.Or(o.writeError(), err)
+		return cmp.Or(o.writeError(), boardErr, err)
 	}
 	r.Finish()
 	if err := o.commitWaveforms(func(file *atomicfile.File) bool { return file != nil && !o.keepsOld(file, r) }); err != nil {
@@ -145,6 +176,9 @@ func (o *runOptions) runOne(path string) error {
 	}
 
 	summary := report.Summarize(path, r, runner.Timed())
+	if mirror != nil {
+		summary.Remarks = append(summary.Remarks, o.judgeMirror(path, mirror, runner)...)
+	}
 	sound, _ := checker.Outcome{Findings: summary.Findings, Strict: o.strict}.Verdict()
 	if o.update && runner.Edits.Len() > 0 && !sound {
 		summary.Remarks = append(summary.Remarks, "left "+phrase.Plural(runner.Edits.Len(), "line")+" to update, since the values came from a run with a mistake")

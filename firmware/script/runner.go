@@ -35,6 +35,7 @@ type Runner struct {
 	mark      uint64
 	unchecked uint64
 	timed     bool
+	expected  Expectations
 	burst     [registers.MaxLength]byte
 	verdict   verdict
 }
@@ -118,6 +119,23 @@ func (r *Runner) clock() uint64 {
 // Unchecked counts the expectations that were skipped because the target cannot check them.
 func (r *Runner) Unchecked() uint64 { return r.unchecked }
 
+// Expectations counts those that have run, of the kinds that no read shows.
+type Expectations struct{ Clocks, Status, Neurons uint64 }
+
+// Expectations gives the counts so far.
+func (r *Runner) Expectations() Expectations { return r.expected }
+
+func (e *Expectations) count(s *statement) {
+	switch {
+	case s.clocks.made, s.verb == poll:
+		e.Clocks++
+	case s.verb == expectStatus:
+		e.Status++
+	case s.verb == expectNeuron:
+		e.Neurons++
+	}
+}
+
 // canCheck counts an expectation as unchecked if the target lacks what it needs.
 func (r *Runner) canCheck(has bool) bool {
 	if !has {
@@ -160,6 +178,7 @@ func (r *Runner) run(s *statement) error {
 func (r *Runner) execute(s *statement) error {
 	t := &r.target
 	r.timed = r.timed || s.clocks.made
+	r.expected.count(s)
 	switch s.verb {
 	case chooseChip:
 		part, _ := registers.PartNamed(s.names[0])
@@ -175,6 +194,7 @@ func (r *Runner) execute(s *statement) error {
 			return errors.New("this port cannot pulse G_RESET_")
 		}
 		t.Timeline.Reset()
+		return registers.Err(t.Port)
 	case repeat:
 		return r.loop(s.count, len(s.body) == 0, func() error {
 			for i := range s.body {
@@ -229,11 +249,22 @@ func (r *Runner) command(s *statement) error {
 		r.verdict = verdict{}
 		return ErrInterrupted
 	}
+	if err := registers.Err(t.Port); err != nil {
+		// What a failed link gave says nothing about the chip.
+		r.verdict = verdict{}
+		return err
+	}
+	if t.Difference != nil {
+		if difference := t.Difference(); difference != "" {
+			r.verdict = verdict{}
+			r.fails(s, "%s", difference)
+		}
+	}
 	if took := r.clock() - start; s.clocks.made && r.canCheck(t.Timeline != nil) && took != s.clocks.value {
 		r.differs(s, s.clocks.extent, took, "expected %s, took %d", phrase.Plural(s.clocks.value, "clock"), took)
 	}
 	r.conclude(s)
-	return registers.Err(t.Port)
+	return nil
 }
 
 func (r *Runner) write(s *statement) {

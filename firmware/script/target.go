@@ -21,6 +21,9 @@ type Target struct {
 	Chips int
 	// Checker takes the script's allow statements. Without one they do nothing.
 	Checker Checker
+	// Difference, if set, is called after each statement that sends commands. Unless it returns nothing,
+	// the statement fails with that message, whatever it expected.
+	Difference func() string
 }
 
 // A Checker is what a script needs of the protocol checker.
