@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/firmware/device"
@@ -35,7 +36,7 @@ func (f *deviceFlags) borrow(a *app, part registers.Part, chips int) (*device.De
 	if f.device != nil {
 		return f.device, f.identify(f.device, part, chips)
 	}
-	if err := device.CheckBackupName(f.backupPath); err != nil {
+	if err := f.checkBackup(a); err != nil {
 		return nil, err
 	}
 	d, err := device.Open(device.Config{Path: f.devicePath, Board: f.board, LinkSpeed: f.linkSpeed})
@@ -46,7 +47,9 @@ func (f *deviceFlags) borrow(a *app, part registers.Part, chips int) (*device.De
 	if err := f.identify(d, part, chips); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
+	notice := noticeIfSlow(a, "backing up", d)
 	path, err := d.Borrow(f.backupPath)
+	notice.Stop()
 	if err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
@@ -54,6 +57,21 @@ func (f *deviceFlags) borrow(a *app, part registers.Part, chips int) (*device.De
 	a.files.protect(path)
 	a.remark("saved the board's %s to %s", phrase.Plural(d.Committed(), "neuron"), path)
 	return d, nil
+}
+
+// checkBackup refuses a name for the backup that another output would later replace.
+func (f *deviceFlags) checkBackup(a *app) error {
+	if f.backupPath == "" {
+		return nil
+	}
+	if err := device.CheckBackupName(f.backupPath); err != nil {
+		return err
+	}
+	trial, err := a.files.replace(f.backupPath)
+	if err == nil {
+		trial.Discard()
+	}
+	return err
 }
 
 func (f *deviceFlags) identify(d *device.Device, part registers.Part, chips int) error {
@@ -71,11 +89,19 @@ func (f *deviceFlags) giveBack(a *app) error {
 	}
 	d := f.device
 	f.device = nil
+	defer noticeIfSlow(a, "putting back", d).Stop()
 	if err := d.Close(); err != nil {
 		return withRecovery(d, err)
 	}
 	a.remark("%s", neuronsAreBack)
 	return nil
+}
+
+// noticeIfSlow explains a wait, which on I2C can last minutes.
+func noticeIfSlow(a *app, doing string, d *device.Device) *time.Timer {
+	return time.AfterFunc(3*time.Second, func() {
+		fmt.Fprintf(a.stderr, "nmsim: still %s the board's %s; please wait\n", doing, phrase.Plural(d.Committed(), "neuron"))
+	})
 }
 
 const neuronsAreBack = "put the board's neurons and settings back, and verified them"

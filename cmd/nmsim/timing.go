@@ -15,9 +15,14 @@ import (
 type timingOptions struct {
 	*app
 	hardwareFlags
+	linkFlags
 	verdictFlags
 	length, k int
+	rate      float64
 	json      bool
+
+	verdicts    []rateVerdict
+	overclocked bool
 }
 
 func (a *app) timingCommand() *cobra.Command {
@@ -28,15 +33,19 @@ func (a *app) timingCommand() *cobra.Command {
 		Long: `Measure each command and operation in the datasheet by watching RDY on the model's
 pins, and show both figures. This shows agreement with the datasheet, not with silicon.
 
-With --vector, --k or --chips it prints a budget instead, in recognitions per second.`,
-		Example: "  nmsim timing\n  nmsim timing --chip cm1k --clock 16MHz\n  nmsim timing --chip nm500 --chips 4 --vector 64 --k 5",
+With --vector, --k, --chips or --rate it prints a budget instead, in recognitions per second
+on the parallel bus. With --board or --link-speed, the budget is that of the reference driver
+through the board's link. If it falls short of --rate, the exit status is 1.`,
+		Example: "  nmsim timing\n  nmsim timing --chip cm1k --clock 16MHz\n  nmsim timing --chip nm500 --chips 4 --vector 64 --k 5\n  nmsim timing --board neuroshield --vector 64 --k 3 --rate 2kHz",
 		Args:    needs(0, 0, "no arguments"),
 		RunE:    func(*cobra.Command, []string) error { return o.run() },
 	}
 	o.add(c)
+	o.addLinkFlags(c)
 	o.addAllowFlag(c)
 	parsedFlag(c, &o.length, "vector", "budget for a vector of that many `bytes` (default: a neuron's length)", positive)
 	parsedFlag(c, &o.k, "k", "budget for that `number` of answers", positive)
+	parsedFlag(c, &o.rate, "rate", "fail unless this `rate` of recognitions is possible, such as 500 or 2kHz", timing.ParseRate)
 	c.Flags().BoolVar(&o.json, "json", false, "print JSON Lines")
 	return c
 }
@@ -77,14 +86,21 @@ type timingHead struct {
 }
 
 func (o *timingOptions) run() error {
+	if o.linkGiven() {
+		return o.linkBudget()
+	}
 	show := o.verify
-	if o.length+o.k+o.chips > 0 {
+	if o.length+o.k+o.chips > 0 || o.rate != 0 {
 		show = o.budget
 	}
 	if err := show(); err != nil {
 		return err
 	}
-	return o.judgeClock(o.app, o.json, o.frequency, max(1, o.chips), o.parts()...)
+	before := o.status
+	err := o.judgeClock(o.app, o.json, o.frequency, max(1, o.chips), o.parts()...)
+	o.overclocked = o.status != before
+	o.printVerdicts()
+	return err
 }
 
 func (o *timingOptions) verify() error {
@@ -164,6 +180,7 @@ func (o *timingOptions) budget() error {
 				"  " + cost.Operation, fmt.Sprint(cost.Clocks), fmt.Sprintf("%.2f", cost.Seconds*1e6), fmt.Sprintf("%.0f", cost.PerSecond),
 				fmt.Sprint(cost.Cycles), fmt.Sprintf("%.0f", cost.HostPerSecond),
 			})
+			o.judgeRate(part.Describe(chips), cost.Operation, cost.HostPerSecond)
 			if o.json {
 				o.out.JSON(struct {
 					timingHead

@@ -16,7 +16,7 @@ const backupExtension = ".nmk"
 
 // CheckBackupName returns an error if [Device.Borrow] would refuse a path for its name.
 func CheckBackupName(path string) error {
-	if path != "" && !strings.EqualFold(filepath.Ext(path), backupExtension) {
+	if !strings.EqualFold(filepath.Ext(path), backupExtension) {
 		return fmt.Errorf("a backup is a %s file, and %s is not named so", backupExtension, path)
 	}
 	return nil
@@ -24,7 +24,7 @@ func CheckBackupName(path string) error {
 
 // writeBackup stores k at path, or at a numbered name if that is empty, and returns the name.
 func writeBackup(k *knowledgefile.Knowledge, path string) (string, error) {
-	if err := CheckBackupName(path); err != nil {
+	if err := CheckBackupName(path); path != "" && err != nil {
 		return "", err
 	}
 	format, _ := knowledgefile.FormatOf(backupExtension)

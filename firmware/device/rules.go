@@ -14,12 +14,20 @@ var (
 	pastEndRule  = registers.Rule{Text: "Past the end of the chain in SR mode, every register of a neuron reads 0xFFFF.", Evidence: "D N20 for CAT; I for the rest"}
 )
 
+// The chip marks these assumptions on the write that they decide, and not on the reads that later show it.
+const (
+	ofLearning = registers.DegenerateAtMINIF | registers.AIFFloor | registers.OwnCategoryLimitsAIF | registers.BornDegenerated
+	ofMemory   = registers.TestcompInNormal | registers.TestcompInSR
+)
+
 // A ruleFinder follows the model, to name the rule and the assumptions behind a read.
 type ruleFinder struct {
 	// read is the last read, if the chip answered it.
 	read registers.Event
 	// selected is set while a Read DIST awaits its Read CAT, and wasSelected if it did at the last read.
 	selected, wasSelected bool
+	// inNeurons holds the assumptions that have shaped the neurons.
+	inNeurons registers.Assumptions
 	// boardWasReset is set once the board's memory is as a reset left it, and no longer as Blank did.
 	boardWasReset bool
 }
@@ -27,8 +35,15 @@ type ruleFinder struct {
 func (f *ruleFinder) beforeRead() { f.read.Op = 0 }
 
 func (f *ruleFinder) observe(e *registers.Event) {
-	if e.Op == registers.Read {
+	switch {
+	case e.Op == registers.Read:
 		f.read, f.wasSelected = *e, f.selected
+	case e.Op == registers.Reset:
+		f.inNeurons = 0
+	case e.Address == registers.FORGET && !e.Facts.Has(registers.Ignored):
+		f.inNeurons &= ofMemory
+	default:
+		f.inNeurons |= e.Assumed & (ofLearning | ofMemory)
 	}
 	f.selected = e.Is(registers.Read, registers.DIST) || f.selected && e.Address != registers.CAT && e.Address != registers.LCOMP
 }
@@ -39,7 +54,7 @@ func (f *ruleFinder) explainRead() string {
 	assumed, sentences := registers.BrainCardVersion, []string(nil)
 	if f.read.Op == registers.Read {
 		rule := f.rule()
-		assumed = f.read.Assumed &^ registers.TimingAssumptions
+		assumed = f.read.Assumed&^registers.TimingAssumptions | f.shownByRead()
 		sentences = append(sentences, fmt.Sprintf("Rule (grade %s): %s", rule.Evidence, rule.Text))
 	}
 	if !f.boardWasReset {
@@ -49,6 +64,20 @@ func (f *ruleFinder) explainRead() string {
 		sentences = append(sentences, fmt.Sprintf("Assumption %s (grade A): %s", a.Name, a.Text))
 	}
 	return strings.ReplaceAll(strings.Join(sentences, " "), "`", "")
+}
+
+// shownByRead gives those of the assumptions in the neurons that the last read could show.
+func (f *ruleFinder) shownByRead() registers.Assumptions {
+	e, sr := &f.read, f.read.Mode&registers.ModeSR != 0
+	switch {
+	case e.Facts.Has(registers.Ignored | registers.PastEnd):
+	case sr && e.Address == registers.COMP:
+		return f.inNeurons & ofMemory
+	case e.Address == registers.CAT, e.Address == registers.AIF, e.Address == registers.NCOUNT,
+		!sr && (e.Address == registers.DIST || e.Address == registers.NID || e.Address == registers.NSR):
+		return f.inNeurons
+	}
+	return 0
 }
 
 func (f *ruleFinder) rule() registers.Rule {
@@ -66,11 +95,8 @@ func (f *ruleFinder) rule() registers.Rule {
 func (f *ruleFinder) keywords() string {
 	e := &f.read
 	if e.Mode&registers.ModeSR != 0 {
-		switch {
-		case e.Address == registers.CAT && e.Pointer >= e.Committed:
+		if e.Address == registers.CAT && e.Pointer >= e.Committed {
 			return "the ready-to-learn neuron reads 0"
-		case e.Address == registers.CAT:
-			return "A write stores the whole word"
 		}
 		return "SR mode"
 	}

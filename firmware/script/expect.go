@@ -17,7 +17,7 @@ type verdict struct {
 func (r *Runner) read(s *statement) {
 	port := r.target.Port
 	if len(s.values) == 0 {
-		if value := port.Read(s.address) & s.mask; r.OnRead != nil {
+		if value := port.Read(s.address) & s.mask; r.OnRead != nil && registers.Err(port) == nil {
 			r.OnRead(s.address, value)
 		}
 		return
@@ -28,6 +28,9 @@ func (r *Runner) read(s *statement) {
 		wrong := false
 		for ; v.count > 0 && !r.Interrupt.Load(); v.count, v.first = v.count-1, v.first+v.step {
 			got := port.Read(s.address) & s.mask
+			if got == registers.Undriven&s.mask && registers.Err(port) != nil {
+				return
+			}
 			position++
 			if v.any {
 				continue

@@ -275,6 +275,9 @@ func (r *Runner) write(s *statement) {
 			if v.first > 0xFF || len(burst) == cap(burst) {
 				port.WriteBytes(s.address, burst)
 				burst = burst[:0]
+				if registers.Err(port) != nil {
+					return
+				}
 			}
 			if v.first > 0xFF {
 				port.Write(s.address, v.first)

@@ -74,18 +74,17 @@ func write(a registers.Address, value uint16) step { return func(b *bench) { b.W
 
 func vector(length int) step { return func(b *bench) { registers.Broadcast(b, make([]byte, length)) } }
 
-// neurons commits that many, which all fire for a vector of zeros and answer one by one.
-func neurons(count int) step {
-	return func(b *bench) {
-		core := b.Chip.Core
-		core.Write(registers.NSR, registers.ModeSR)
-		for i := range count {
-			core.Write(registers.COMP, uint16(10+i/registers.MaxCategory))
-			core.Write(registers.CAT, uint16(1+i%registers.MaxCategory))
-		}
-		core.Write(registers.NSR, 0)
+// commitNeurons commits that many, which all fire for a vector of zeros and answer one by one.
+func commitNeurons(core *chip.Chip, count int) {
+	core.Write(registers.NSR, registers.ModeSR)
+	for i := range count {
+		core.Write(registers.COMP, uint16(10+i/registers.MaxCategory))
+		core.Write(registers.CAT, uint16(1+i%registers.MaxCategory))
 	}
+	core.Write(registers.NSR, 0)
 }
+
+func neurons(count int) step { return func(b *bench) { commitNeurons(b.Chip.Core, count) } }
 
 // fullChain is neurons for all of them.
 func fullChain(b *bench) { neurons(b.Chip.Core.Size())(b) }

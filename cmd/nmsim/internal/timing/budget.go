@@ -19,29 +19,50 @@ type Cost struct {
 	HostPerSecond float64 `json:"host_per_second"`
 }
 
-// Budget counts what recognising and learning a vector take on a chain.
-func Budget(part registers.Part, maker Maker, chips, length, k int) ([]Cost, error) {
+// The operations of a budget, besides its [Recognition].
+const (
+	status = "Status"
+	learn  = "Learn"
+)
+
+// Recognition names the operation that reads k answers.
+func Recognition(k int) string {
+	if k > 1 {
+		return fmt.Sprintf("Top %d", k)
+	}
+	return "Best match"
+}
+
+func checkBudget(part registers.Part, chips, length, k int) error {
 	switch err := part.CheckChain(chips); {
 	case err != nil:
-		return nil, err
+		return err
 	case length > part.Length:
-		return nil, fmt.Errorf("a %s neuron holds %d bytes, not %d", part.Name, part.Length, length)
+		return fmt.Errorf("a %s neuron holds %d bytes, not %d", part.Name, part.Length, length)
 	case k > min(maxK, chips*part.Neurons):
-		return nil, fmt.Errorf("a budget's K is at most %d on %s", min(maxK, chips*part.Neurons), part.Describe(chips))
+		return fmt.Errorf("a budget's K is at most %d on %s", min(maxK, chips*part.Neurons), part.Describe(chips))
+	}
+	return nil
+}
+
+// Budget counts what recognising and learning a vector take on a chain.
+func Budget(part registers.Part, maker Maker, chips, length, k int) ([]Cost, error) {
+	if err := checkBudget(part, chips, length, k); err != nil {
+		return nil, err
 	}
 	type operation struct {
 		name        string
 		prepare, do step
 	}
 	operations := []operation{
-		{"Status", neurons(2), steps(vector(length), read(registers.NSR))},
-		{"Best match", neurons(2), steps(vector(length), answer)},
+		{status, neurons(2), steps(vector(length), read(registers.NSR))},
+		{Recognition(1), neurons(2), steps(vector(length), answer)},
 	}
 	if k > 1 {
-		operations = append(operations, operation{fmt.Sprintf("Top %d", k), steps(neurons(k), knn), steps(vector(length), times(k, answer))})
+		operations = append(operations, operation{Recognition(k), steps(neurons(k), knn), steps(vector(length), times(k, answer))})
 	}
 	var costs []Cost
-	for _, o := range append(operations, operation{"Learn", neurons(1), steps(vector(length), write(registers.CAT, 2))}) {
+	for _, o := range append(operations, operation{learn, neurons(1), steps(vector(length), write(registers.CAT, 2))}) {
 		count, f, err := measure(maker, chips, o.prepare, o.do)
 		if err != nil {
 			return nil, err
