@@ -34,7 +34,7 @@ func usedChip(part Part, c change, seed uint64) probe.Target {
 func TestProbeAgreesWithLiteralModel(t *testing.T) {
 	for _, part := range Parts() {
 		for seed := range uint64(10) {
-			report, err := probe.Run(t.Context(), usedChip(part, change{}, seed))
+			report, err := probe.Run(usedChip(part, change{}, seed))
 			if err != nil || report.Count(probe.Agrees) != len(report.Results) {
 				t.Fatalf("%s, seed %d: %v, %+v", part.Name, seed, err, report)
 			}
@@ -48,7 +48,7 @@ func TestProbeTellsOurRuleFromAnother(t *testing.T) {
 		t.Run(v.experiment+"/"+v.rule, func(t *testing.T) {
 			parts := 0
 			for _, part := range Parts() {
-				report, err := probe.Run(t.Context(), usedChip(part, v.change, uint64(seed)))
+				report, err := probe.Run(usedChip(part, v.change, uint64(seed)))
 				if err != nil {
 					t.Fatalf("%s: %v", part.Name, err)
 				}
@@ -76,7 +76,7 @@ func TestProbeTellsOurRuleFromAnother(t *testing.T) {
 // The experiments on the links do not run on a bare port. Package probe tests them on other bridges.
 func TestEveryExperimentHasAVariant(t *testing.T) {
 	for _, part := range Parts() {
-		report, err := probe.Run(t.Context(), usedChip(part, change{}, 0))
+		report, err := probe.Run(usedChip(part, change{}, 0))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,7 +1,6 @@
 package probe_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -76,7 +75,7 @@ func overLink(r *rig.Rig, between tamper) probe.Target {
 // passes on the model exactly if the board agreed.
 func run(t *testing.T, target probe.Target) (script, others string) {
 	t.Helper()
-	report, err := probe.Run(t.Context(), target)
+	report, err := probe.Run(target)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -195,7 +194,7 @@ func TestFaultyBoardGetsNoReport(t *testing.T) {
 		if err := config.Faults.Add(fault); err != nil {
 			t.Fatal(err)
 		}
-		report, err := probe.Run(t.Context(), overLink(newRig(t, config), untouched))
+		report, err := probe.Run(overLink(newRig(t, config), untouched))
 		if report != nil || err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", fault, err)
 		}
@@ -203,7 +202,7 @@ func TestFaultyBoardGetsNoReport(t *testing.T) {
 }
 
 func TestLongerChainThanNamedGetsNoReport(t *testing.T) {
-	_, err := probe.Run(t.Context(), overLink(newRig(t, rig.Config{Chips: 2}), untouched))
+	_, err := probe.Run(overLink(newRig(t, rig.Config{Chips: 2}), untouched))
 	if err == nil || !strings.Contains(err.Error(), "another length") {
 		t.Errorf("got %v", err)
 	}
@@ -223,7 +222,7 @@ func TestNoiseIsNeverAnotherRule(t *testing.T) {
 	for trial := range 240 {
 		first, length, bit := random.IntN(frames), []int{1, 1, 1, 30, 200, frames}[trial%6], byte(1)<<random.IntN(8)
 		frame := 0
-		report, err := probe.Run(t.Context(), overLink(newRig(t, rig.Config{Board: board}), func(board transfer, w, r []byte) error {
+		report, err := probe.Run(overLink(newRig(t, rig.Config{Board: board}), func(board transfer, w, r []byte) error {
 			frame++
 			if frame < first || frame >= first+length {
 				return board(w, r)
@@ -261,23 +260,17 @@ func TestUnsteadyReportFailsAndClaimsNoRule(t *testing.T) {
 	}
 }
 
-func TestStopsWhenCancelledOrUnplugged(t *testing.T) {
+func TestStopsWhenUnplugged(t *testing.T) {
 	unplugged := errors.New("unplugged")
-	for _, want := range []error{context.Canceled, unplugged} {
-		ctx, cancel := context.WithCancel(t.Context())
-		defer cancel()
-		frames := 0
-		report, err := probe.Run(ctx, overLink(newRig(t, rig.Config{}), func(board transfer, w, r []byte) error {
-			frames++
-			if frames == 2000 && errors.Is(want, unplugged) {
-				return unplugged
-			} else if frames == 2000 {
-				cancel()
-			}
-			return board(w, r)
-		}))
-		if report != nil || !errors.Is(err, want) || frames > 2600 { // the try under way may end
-			t.Errorf("got %v after %d frames, want %v", err, frames, want)
+	frames := 0
+	report, err := probe.Run(overLink(newRig(t, rig.Config{}), func(board transfer, w, r []byte) error {
+		frames++
+		if frames == 2000 {
+			return unplugged
 		}
+		return board(w, r)
+	}))
+	if report != nil || err == nil || err.Error() != "unplugged" {
+		t.Errorf("got %v", err)
 	}
 }

@@ -2,7 +2,6 @@ package probe
 
 import (
 	"cmp"
-	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -68,7 +67,7 @@ func (r *Report) Agreed() bool { return r.Count(Differs)+r.Count(Unsteady) == 0 
 // Run performs the experiments that apply to a target, and leaves its chain empty and in normal mode.
 // Between them it checks the link against documented behaviour. If that fails, it returns an error and
 // no report, since no reading can then be trusted.
-func Run(ctx context.Context, t Target) (*Report, error) {
+func Run(t Target) (*Report, error) {
 	if err := t.Board.Part.CheckChain(t.Board.Chips); err != nil {
 		return nil, err
 	}
@@ -89,7 +88,7 @@ func Run(ctx context.Context, t Target) (*Report, error) {
 		case e.resets && t.Reset == nil:
 			result.Why = "This link cannot reset the chip."
 		default:
-			if err := t.perform(ctx, &result); err != nil {
+			if err := t.perform(&result); err != nil {
 				return nil, err
 			}
 		}
@@ -103,12 +102,9 @@ func Run(ctx context.Context, t Target) (*Report, error) {
 }
 
 // perform fills in the result of an experiment.
-func (t *Target) perform(ctx context.Context, result *Result) error {
+func (t *Target) perform(result *Result) error {
 	result.Outcome = Agrees
 	for try := range Tries {
-		if err := context.Cause(ctx); err != nil {
-			return err
-		}
 		seen, err := t.try(&result.Experiment)
 		if err != nil {
 			return err
