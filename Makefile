@@ -9,7 +9,7 @@ LIB     ?= build
 SHARED  := $(if $(filter Darwin,$(shell uname)),dylib,so)
 TARGETS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 
-.PHONY: build test lint lint-python bench install lib install-lib c-example hdl-run hdl-example docs dist clean
+.PHONY: build test lint lint-python bench install lib install-lib c-example hdl-run hdl-run-icarus hdl-example docs dist clean
 
 build:
 	CGO_ENABLED=0 $(GO) build -trimpath -ldflags '$(LDFLAGS)' -o bin/ ./cmd/nmsim
@@ -48,6 +48,11 @@ lib:
 	cp firmware/libnmsim/nmsim.h '$(LIB)/include'
 	cp firmware/libnmsim/hdl/neuromem.sv '$(LIB)/share/nmsim'
 	sed 's/@VERSION@/$(VERSION)/' firmware/libnmsim/nmsim.pc > '$(LIB)/lib/pkgconfig/nmsim.pc'
+	$(if $(shell command -v iverilog-vpi),$(BUILD_VPI),@echo 'Icarus Verilog is not installed, so nmsim.vpi was not built.')
+
+# The module for Icarus Verilog finds the library beside itself.
+BUILD_VPI = $(CC) $$(iverilog-vpi --cflags) -I'$(LIB)/include' firmware/libnmsim/hdl/vpi.c -o '$(LIB)/lib/nmsim.vpi' \
+	$$(iverilog-vpi --ldflags) -L'$(LIB)/lib' -Wl,-rpath,'$(if $(filter dylib,$(SHARED)),@loader_path,$$ORIGIN)' -lnmsim $$(iverilog-vpi --ldlibs)
 
 install-lib:
 	$(MAKE) lib LIB='$(DESTDIR)$(PREFIX)'
@@ -62,6 +67,12 @@ hdl-run: lib
 	verilator --binary --trace -Wall -j 0 --top-module testbench --Mdir '$(LIB)/hdl' $(HDLFLAGS) \
 		firmware/libnmsim/hdl/*.sv firmware/libnmsim/hdl/*.v -LDFLAGS "$(call NMSIM_FLAGS,--libs)" > '$(LIB)/hdl.log'
 	cd '$(LIB)/hdl' && ./Vtestbench
+
+hdl-run-icarus: lib
+	mkdir -p '$(LIB)/hdl'
+	iverilog -g2012 -L '$(abspath $(LIB))/lib' -m nmsim -s testbench -o '$(LIB)/hdl/testbench.vvp' $(HDLFLAGS) \
+		firmware/libnmsim/hdl/*.sv firmware/libnmsim/hdl/*.v
+	cd '$(LIB)/hdl' && vvp -n testbench.vvp
 
 hdl-example: hdl-run build
 	bin/nmsim check '$(LIB)/hdl/testbench.vcd'

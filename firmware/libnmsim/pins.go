@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/bus/parallel"
 	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -32,7 +33,12 @@ func (h *handle) pinsUnknown(c call) (int64, error) {
 		listened |= bus.DS
 	}
 	strobed := selected && (levels &^ unknown).High(bus.DS)
-	if strobed && (levels &^ h.lastLevels).High(bus.CLK) {
+	rising := (levels &^ h.lastLevels).High(bus.CLK)
+	// The neurons compare their values on DATA while they work.
+	if selected && rising && !strobed && h.Pins.Decoder.Phase == parallel.Busy && !h.Pins.Outputs().High(bus.RDY) {
+		listened |= bus.DATA
+	}
+	if strobed && rising {
 		listened |= bus.RWN | bus.REG
 		if !mayBeHigh.High(bus.RWN) {
 			listened |= bus.DATA
@@ -61,7 +67,7 @@ func (h *handle) pinsPeriod(c call) (int64, error) {
 	h.isTestbench = true
 	h.hasTimeScale = h.hasTimeScale || c.first >= nanosecond
 	if !h.hasTimeScale {
-		report.ReportAs(registers.Note, "clock-too-fast", "G_CLK's speed was not checked: its period is under 1 ns, so the testbench seems to have no time scale")
+		report.ReportAs(registers.Note, "clock-too-fast", "G_CLK's speed was not checked: its period is not between 1 ns and 1 s, so the testbench seems to have no time scale")
 		return 0, nil
 	}
 	part, chips, frequency := h.Chip.Part(), h.Chip.Chips(), registers.Frequency(second/max(c.first, 1))
