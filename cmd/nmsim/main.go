@@ -127,7 +127,7 @@ or nothing was checked; 2 for bad usage or input.`,
 			root.AddCommand(c)
 		}
 	}
-	group("Scripts", a.runCommand(), a.shellCommand(), a.exampleCommand(), a.explainCommand())
+	group("Scripts", a.runCommand(), a.shellCommand(), a.probeCommand(), a.exampleCommand(), a.explainCommand())
 	group("Drivers", a.execCommand(), a.sketchCommand(), a.avrCommand(), a.serveCommand())
 	group("Timing", a.timingCommand(), a.checkCommand(), a.benchCommand())
 	group("Knowledge", a.learnCommand(), a.classifyCommand(), a.plotCommand(), a.knowledgeCommand(), a.dynCommand())

@@ -3,7 +3,6 @@ package probe
 import (
 	"fmt"
 
-	"github.com/nmsim/nmsim/bus/i2c"
 	"github.com/nmsim/nmsim/bus/spi"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -24,7 +23,7 @@ var links = []Experiment{
 		onWire: func(t *Target) (Reading, error) {
 			frame := writeOneWord(registers.MAXIF, 0x12, 0x34)
 			miso := make([]byte, len(frame))
-			err := t.SPI.Tx(frame, miso)
+			err := t.SPI(frame, miso)
 			return Reading{"MISO", fmt.Sprintf("%X", make([]byte, len(frame))), fmt.Sprintf("%X", miso)}, err
 		},
 	},
@@ -35,7 +34,7 @@ var links = []Experiment{
 		script: toFirstNeuron,
 		onWire: func(t *Target) (Reading, error) {
 			frame := writeOneWord(registers.COMP, 0, 8, 0, 9)
-			err := t.SPI.Tx(frame, make([]byte, len(frame)))
+			err := t.SPI(frame, make([]byte, len(frame)))
 			return readWritten(t), err
 		},
 	},
@@ -47,7 +46,7 @@ var links = []Experiment{
 		script:     toFirstNeuron,
 		onWire: func(t *Target) (Reading, error) {
 			// A slave may refuse the second word. The readings then show that, and the link is checked afterwards.
-			_ = t.I2C.Tx(i2c.Address, []byte{byte(registers.COMP), 0, 8, 0, 9}, nil)
+			_ = t.I2C([]byte{byte(registers.COMP), 0, 8, 0, 9}, nil)
 			return readWritten(t), nil
 		},
 	},
@@ -59,7 +58,7 @@ var links = []Experiment{
 		script: toFirstNeuron,
 		onWire: func(t *Target) (Reading, error) {
 			var got [4]byte
-			err := t.I2C.Tx(i2c.Address, []byte{byte(registers.COMP)}, got[:])
+			err := t.I2C([]byte{byte(registers.COMP)}, got[:])
 			return Reading{"COMP", "0001 0002", fmt.Sprintf("%X %X", got[:2], got[2:])}, err
 		},
 	},

@@ -11,36 +11,21 @@ import (
 	"github.com/nmsim/nmsim/bus/i2c"
 	"github.com/nmsim/nmsim/bus/spi"
 	"github.com/nmsim/nmsim/chip"
+	"github.com/nmsim/nmsim/firmware/device"
 	"github.com/nmsim/nmsim/firmware/probe"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
-	"periph.io/x/conn/v3"
-	periphi2c "periph.io/x/conn/v3/i2c"
 )
 
-// A transfer is one SPI frame, or one I2C exchange.
-type transfer func(w, r []byte) error
-
 // A tamper stands between the host and the simulated board.
-type tamper func(board transfer, w, r []byte) error
+type tamper func(board device.Link, w, r []byte) error
 
-func untouched(board transfer, w, r []byte) error { return board(w, r) }
+func untouched(board device.Link, w, r []byte) error { return board(w, r) }
 
-type tamperedSPI struct {
-	conn.Conn
-	tamper
-}
+// onI2C makes a link the bus of an I2C master.
+type onI2C device.Link
 
-func (c tamperedSPI) Tx(w, r []byte) error { return c.tamper(c.Conn.Tx, w, r) }
-
-type tamperedI2C struct {
-	periphi2c.Bus
-	tamper
-}
-
-func (b tamperedI2C) Tx(address uint16, w, r []byte) error {
-	return b.tamper(func(w, r []byte) error { return b.Bus.Tx(address, w, r) }, w, r)
-}
+func (link onI2C) Tx(_ uint16, w, r []byte) error { return link(w, r) }
 
 func newRig(t *testing.T, config rig.Config) *rig.Rig {
 	t.Helper()
@@ -59,10 +44,12 @@ func overLink(r *rig.Rig, between tamper) probe.Target {
 	case target.Board.Part.MemoryMapped:
 		target.Port = r.Port
 	case target.Board.SPISpeed == 0:
-		target.I2C = tamperedI2C{r.I2C, between}
-		target.Port = i2c.NewMaster(target.I2C)
+		target.I2C = func(w, read []byte) error {
+			return between(func(w, read []byte) error { return r.I2C.Tx(i2c.Address, w, read) }, w, read)
+		}
+		target.Port = i2c.NewMaster(onI2C(target.I2C))
 	default:
-		target.SPI = tamperedSPI{r.SPI, between}
+		target.SPI = func(w, read []byte) error { return between(r.SPI.Tx, w, read) }
 		target.Port = spi.NewMaster(target.SPI)
 	}
 	if target.SPI != nil && !target.Board.NoFPGA {
@@ -149,29 +136,29 @@ func TestTellsOurLinkFromAnother(t *testing.T) {
 		board            bus.Board
 		tamper
 	}{
-		{"braincard-version", "it reads 2", bus.BrainCard, func(board transfer, w, r []byte) error {
+		{"braincard-version", "it reads 2", bus.BrainCard, func(board device.Link, w, r []byte) error {
 			err := board(w, r)
 			if w[1] == 1 && w[4] == byte(registers.POWERSAVE) {
 				r[header+1] = 2
 			}
 			return err
 		}},
-		{"miso-low", "MISO is high in the header", bus.NeuroShield, func(board transfer, w, r []byte) error {
+		{"miso-low", "MISO is high in the header", bus.NeuroShield, func(board device.Link, w, r []byte) error {
 			err := board(w, r)
 			copy(r, "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF")
 			return err
 		}},
-		{"select-ends-frame", "the header's length ends it", bus.NeuroShield, func(board transfer, w, r []byte) error {
+		{"select-ends-frame", "the header's length ends it", bus.NeuroShield, func(board device.Link, w, r []byte) error {
 			end := header + 2*int(w[header-1])
 			return board(w[:end], r[:end])
 		}},
-		{"i2c-words-repeat", "a second word is not acknowledged", bus.CM1KI2C, func(board transfer, w, r []byte) error {
+		{"i2c-words-repeat", "a second word is not acknowledged", bus.CM1KI2C, func(board device.Link, w, r []byte) error {
 			if len(w) > 3 {
 				return errors.Join(board(w[:3], r), i2c.ErrNoAcknowledge)
 			}
 			return board(w, r)
 		}},
-		{"i2c-reads-repeat", "the first word is sent again", bus.CM1KI2C, func(board transfer, w, r []byte) error {
+		{"i2c-reads-repeat", "the first word is sent again", bus.CM1KI2C, func(board device.Link, w, r []byte) error {
 			first := r[:min(len(r), 2)]
 			err := board(w, first)
 			copy(r[len(first):], first)
@@ -213,7 +200,7 @@ func TestNoiseIsNeverAnotherRule(t *testing.T) {
 	board := bus.NeuroShield
 	board.Part.Neurons = 8 // so that most frames are the experiments' own
 	frames := 0
-	run(t, overLink(newRig(t, rig.Config{Board: board}), func(board transfer, w, r []byte) error {
+	run(t, overLink(newRig(t, rig.Config{Board: board}), func(board device.Link, w, r []byte) error {
 		frames++
 		return board(w, r)
 	}))
@@ -222,7 +209,7 @@ func TestNoiseIsNeverAnotherRule(t *testing.T) {
 	for trial := range 240 {
 		first, length, bit := random.IntN(frames), []int{1, 1, 1, 30, 200, frames}[trial%6], byte(1)<<random.IntN(8)
 		frame := 0
-		report, err := probe.Run(overLink(newRig(t, rig.Config{Board: board}), func(board transfer, w, r []byte) error {
+		report, err := probe.Run(overLink(newRig(t, rig.Config{Board: board}), func(board device.Link, w, r []byte) error {
 			frame++
 			if frame < first || frame >= first+length {
 				return board(w, r)
@@ -248,7 +235,7 @@ func TestNoiseIsNeverAnotherRule(t *testing.T) {
 
 func TestUnsteadyReportFailsAndClaimsNoRule(t *testing.T) {
 	glitched := false
-	script, others := run(t, overLink(newRig(t, rig.Config{}), func(board transfer, w, r []byte) error {
+	script, others := run(t, overLink(newRig(t, rig.Config{}), func(board device.Link, w, r []byte) error {
 		err := board(w, r)
 		if !glitched && r[9] == 254 {
 			glitched, r[9] = true, 255
@@ -263,7 +250,7 @@ func TestUnsteadyReportFailsAndClaimsNoRule(t *testing.T) {
 func TestStopsWhenUnplugged(t *testing.T) {
 	unplugged := errors.New("unplugged")
 	frames := 0
-	report, err := probe.Run(overLink(newRig(t, rig.Config{}), func(board transfer, w, r []byte) error {
+	report, err := probe.Run(overLink(newRig(t, rig.Config{}), func(board device.Link, w, r []byte) error {
 		frames++
 		if frames == 2000 {
 			return unplugged

@@ -9,6 +9,9 @@ import (
 	"github.com/nmsim/nmsim/registers/phrase"
 )
 
+// Heading is the first line of a report's script.
+const Heading = "# A report of nmsim probe: what a board did where nmsim assumes or infers a rule. Every expected value is the board's."
+
 // Summary counts the outcomes, as in "59 experiments: 58 agree, 1 differs".
 func (r *Report) Summary() string {
 	var counts []string
@@ -25,11 +28,10 @@ func (r *Report) Summary() string {
 }
 
 // WriteScript writes the report as a script that expects what the board gave. It passes on the model
-// exactly if [Report.Agreed]. about is a line for its heading.
+// exactly if [Report.Agreed]. about is its second line.
 func (r *Report) WriteScript(to io.Writer, about string) error {
 	w := bufio.NewWriter(to)
-	fmt.Fprintf(w, "# What a board did where nmsim assumes or infers a rule. Every expected value is the board's.\n# %s\n# %s.\n\n",
-		strings.Join(strings.Fields(about), " "), r.Summary())
+	fmt.Fprintf(w, "%s\n# %s\n# %s.\n\n", Heading, strings.Join(strings.Fields(about), " "), r.Summary())
 	fmt.Fprintf(w, "chip %s %d\nallow all # the experiments do what a driver should not\n", r.Board.Part.Name, r.Board.Chips)
 	for i := range r.Results {
 		r.Results[i].writeScript(w)

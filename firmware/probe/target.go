@@ -1,10 +1,13 @@
 package probe
 
 import (
+	"time"
+
 	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/bus/spi"
+	"github.com/nmsim/nmsim/firmware/device"
+	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
-	"periph.io/x/conn/v3"
-	"periph.io/x/conn/v3/i2c"
 )
 
 // A Target is the board to probe. Only Port, and Board's Part and Chips, are required.
@@ -14,9 +17,29 @@ type Target struct {
 	// Reset pulses G_RESET_, and returns when the chip is ready. It is nil if the link cannot do that.
 	Reset func()
 	// SPI or I2C is the link under Port, for the experiments on the link itself.
-	SPI conn.Conn
-	I2C i2c.Bus
+	SPI, I2C device.Link
 }
+
+// On returns the target for a real board, whose neurons must have been borrowed.
+func On(d *device.Device) Target {
+	t := Target{Port: d.Port(), Board: d.Config.Board}
+	t.Board.Part, t.Board.Chips = d.Part, d.Chips
+	if d.Config.Via == rig.I2C {
+		t.I2C = d.Tx
+	} else {
+		t.SPI = d.Tx
+	}
+	if d.CanReset() {
+		t.Reset = func() {
+			t.Port.Write(spi.FPGAReset, 0) // If the link fails, the port keeps the error.
+			time.Sleep(resetPause)
+		}
+	}
+	return t
+}
+
+// resetPause is generous, since no source says how long a bridge holds G_RESET_ low.
+const resetPause = 50 * time.Millisecond
 
 func (t *Target) neurons() int { return t.Board.Part.Neurons * t.Board.Chips }
 
