@@ -2,11 +2,14 @@ package chip_test
 
 import (
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/bus/spi"
+	"github.com/nmsim/nmsim/firmware/device"
 	"github.com/nmsim/nmsim/firmware/probe"
 	. "github.com/nmsim/nmsim/registers" //nolint:revive // the model reads like the datasheet
 )
@@ -35,8 +38,11 @@ func TestProbeAgreesWithLiteralModel(t *testing.T) {
 	for _, part := range Parts() {
 		for seed := range uint64(10) {
 			report, err := probe.Run(usedChip(part, change{}, seed))
-			if err != nil || report.Count(probe.Agrees) != len(report.Results) {
-				t.Fatalf("%s, seed %d: %v, %+v", part.Name, seed, err, report)
+			if err != nil {
+				t.Fatalf("%s, seed %d: %v", part.Name, seed, err)
+			}
+			if report.Count(probe.Agrees) != len(report.Results) {
+				t.Errorf("%s, seed %d: %s", part.Name, seed, report.Summary())
 			}
 		}
 	}
@@ -44,6 +50,9 @@ func TestProbeAgreesWithLiteralModel(t *testing.T) {
 
 // A chip that follows another rule fails that rule's experiment on every part that has it, and no other experiment.
 func TestProbeTellsOurRuleFromAnother(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it probes some 200 chips")
+	}
 	for seed, v := range variants {
 		t.Run(v.experiment+"/"+v.rule, func(t *testing.T) {
 			parts := 0
@@ -85,5 +94,59 @@ func TestEveryExperimentHasAVariant(t *testing.T) {
 				t.Errorf("no variant follows another rule than %s", r.Name)
 			}
 		}
+	}
+}
+
+// The boards worth probing are those that differ, so their owners' neurons must come back too.
+func TestProbeKeepsTheNeuronsOfEveryVariant(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it probes some 70 boards")
+	}
+	for seed, v := range variants {
+		t.Run(v.experiment+"/"+v.rule, func(t *testing.T) {
+			board := bus.NeuroShield
+			if v.experiment == TestcompInNormal.String() {
+				board = bus.BrainCard
+			}
+			used := usedChip(board.Part, v.change, uint64(seed))
+			m := used.Port.(*variantChip).literal
+			for i := range m.neurons {
+				m.neurons[i].CAT = []uint16{7, 0x8003, 9, 0}[min(i, 3)]
+			}
+			before := m.clone()
+
+			clock := bus.NewClock(MHz, func() uint64 { return 0 })
+			link := spi.NewPort(spi.NewBridge(board, bus.NewMap(used.Port), clock, used.Reset))
+			d, err := device.New(device.Config{Board: board}, link.Tx)
+			if err == nil {
+				err = d.Identify(used.Board.Part, used.Board.Chips)
+			}
+			if err == nil {
+				_, err = d.Borrow(filepath.Join(t.TempDir(), "backup.nmk"))
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			target := probe.On(d)
+			target.Reset = used.Reset // without the pause that a real board gets
+			report, err := probe.Run(target)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if report.Count(probe.Differs) != 1 {
+				t.Error(report.Summary())
+			}
+			// A chip that cannot be given the degenerated flag cannot get it back, and its owner must be told.
+			if err := d.Close(); (err != nil) != (v.experiment == "sr-cat-keeps-flag") {
+				t.Fatalf("putting the neurons back gave %v", err)
+			} else if err != nil {
+				return
+			}
+			for i := range 4 {
+				if was := before.neurons[i].Record; m.neurons[i].CAT != was.CAT || was.CAT != 0 && m.neurons[i].Record != was {
+					t.Errorf("neuron %d was %v, and is %v", i+1, was, m.neurons[i].Record)
+				}
+			}
+		})
 	}
 }

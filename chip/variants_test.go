@@ -200,7 +200,7 @@ var variants = []variant{
 	{"gcr-keeps-answers", "it drops the answers", on(Write, inNormal, dropsAnswers, GCR)},
 	{"gcr-keeps-8-bits", "GCR keeps 16 bits", func() change {
 		var high uint16
-		return on(Read|Write, inNormal, func(m, before *literal, value *uint16) {
+		return on(Read|Write, inNormal, func(_, before *literal, value *uint16) {
 			if *value != uint16(before.gcr) {
 				high = *value &^ 0xFF
 			}

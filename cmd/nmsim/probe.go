@@ -70,6 +70,10 @@ func (o *probeOptions) probe() error {
 	if err != nil {
 		return err
 	}
+	// The backup is new, and may have taken the report's name.
+	if err := probeReportKind.admit(o.reportPath); err != nil {
+		return errors.Join(err, o.giveBack(o.app))
+	}
 	report, err := probe.Run(probe.On(d))
 	notBack := o.giveBack(o.app)
 	if err != nil {
