@@ -38,7 +38,14 @@ type Header struct {
 	Tick registers.Seconds
 	// SamplePeriod is a logic analyser's, if sigrok's comment gives it.
 	SamplePeriod registers.Seconds
+	// Sampled is set if the file is known to come from a logic analyser.
+	Sampled bool
+	// Origin is the time that the analyser gave to tick 0. It is negative before a trigger, and otherwise 0.
+	Origin registers.Seconds
 }
+
+// Declared returns the header of the reader that embeds it.
+func (h *Header) Declared() *Header { return h }
 
 func (h *Header) read(s *scanner) error {
 	var scopes []string // each with the path to it
@@ -105,23 +112,29 @@ func parseTimescale(text string) (registers.Seconds, error) {
 func (h *Header) noteSampleRate(words []string) {
 	if at := slices.Index(words, "at"); at > 0 && words[0] == "Acquisition" {
 		if rate, err := registers.ParseFrequency(strings.Join(words[at+1:], "")); err == nil {
-			h.SamplePeriod = rate.Seconds(1)
+			h.SamplePeriod, h.Sampled = rate.Seconds(1), true
 		}
 	}
 }
 
-func (h *Header) declare(scope string, words []string) (err error) {
+func (h *Header) declare(scope string, words []string) error {
 	if len(words) < 4 {
 		return errors.New("$var needs a type, a width, a code and a name")
 	}
 	if len(h.Variables) == MaxVariables {
 		return fmt.Errorf("there are more signals than the limit of %d; dump fewer scopes", MaxVariables)
 	}
-	v := Variable{Scope: scope, Code: words[2], Name: strings.TrimPrefix(strings.Join(words[3:], ""), `\`)}
-	v.Width, err = strconv.Atoi(words[1])
-	if err != nil || v.Width < 0 {
+	width, err := strconv.Atoi(words[1])
+	if err != nil || width < 0 {
 		return fmt.Errorf("%s is not the width of a signal", quote([]byte(words[1])))
 	}
+	h.Variables = append(h.Variables, NewVariable(scope, strings.TrimPrefix(strings.Join(words[3:], ""), `\`), words[2], width))
+	return nil
+}
+
+// NewVariable takes any range or index, such as [3:0], off the name.
+func NewVariable(scope, name, code string, width int) Variable {
+	v := Variable{Scope: scope, Name: name, Code: code, Width: width}
 	if open := strings.LastIndexByte(v.Name, '['); open > 0 && strings.HasSuffix(v.Name, "]") {
 		left, right, ranged := strings.Cut(v.Name[open+1:len(v.Name)-1], ":")
 		low, err := strconv.Atoi(left)
@@ -132,6 +145,5 @@ func (h *Header) declare(scope string, words []string) (err error) {
 			v.Name, v.Low, v.Slice = v.Name[:open], low, true
 		}
 	}
-	h.Variables = append(h.Variables, v)
-	return nil
+	return v
 }

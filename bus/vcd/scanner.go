@@ -54,7 +54,7 @@ func (s *scanner) refill(keep int) {
 	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 		s.stop(err)
 	} else if bytes.IndexByte(s.buffer[kept:], 0) >= 0 {
-		s.stop(errors.New("this is a binary file, not a VCD; convert FST with fst2vcd, and a sigrok session with sigrok-cli -O vcd"))
+		s.stop(errors.New("this is a binary file, not a VCD; convert FST with fst2vcd"))
 	}
 }
 
