@@ -22,6 +22,9 @@ const (
 	FastSpeed     = 400 * registers.KHz
 )
 
+// Name is what reports call the device at an address.
+func Name(address uint16) string { return fmt.Sprintf("I2C address 0x%02X", address) }
+
 // ErrNoAcknowledge reports that nothing answered at an address.
 var ErrNoAcknowledge = errors.New("i2c: no acknowledge")
 
@@ -33,6 +36,8 @@ type Slave struct {
 	Absent bool
 	// OnOther is told of each message to an address that is not the chip's. It may be nil.
 	OnOther func(address uint16, bytes int)
+	// Probe is told of each message as it ends, and must not keep its bytes. It may be nil.
+	Probe func(Message)
 
 	part     registers.Part
 	target   registers.Port
@@ -42,6 +47,7 @@ type Slave struct {
 	subjects bus.Subjects
 	clock    *bus.Clock
 	speed    registers.Frequency
+	joint    Joint
 
 	addressed bool
 	// awaitsRead is set after a message that only named a register.
@@ -78,6 +84,9 @@ func (s *Slave) Frames() uint64 { return s.frames }
 
 // WasAddressed reports whether the host has sent to the address of a chip that has a slave, even an absent one.
 func (s *Slave) WasAddressed() bool { return s.addressed }
+
+// AwaitsRead reports whether the last message to the chip only named a register.
+func (s *Slave) AwaitsRead() bool { return s.awaitsRead }
 
 // Finish reports a register that was named, and then neither written nor read. Call it when the host has finished.
 func (s *Slave) Finish() {
@@ -147,6 +156,10 @@ func (s *Slave) markRepeats(words []byte) {
 
 // Send delivers one write message: a register's address, followed by one word for each write to it.
 func (s *Slave) Send(address uint16, message []byte) error {
+	return s.show(address, false, message, s.send(address, message))
+}
+
+func (s *Slave) send(address uint16, message []byte) error {
 	if err := s.start(address, len(message), len(message) == 0); err != nil || len(message) == 0 {
 		return err
 	}
@@ -171,6 +184,10 @@ func (s *Slave) Send(address uint16, message []byte) error {
 
 // Receive delivers one read message. Each word is a read of the register that the last Send named.
 func (s *Slave) Receive(address uint16, message []byte) error {
+	return s.show(address, true, message, s.receive(address, message))
+}
+
+func (s *Slave) receive(address uint16, message []byte) error {
 	// Scanners probe some or all addresses by reading one byte.
 	other := s.others[address]
 	probe := len(message) <= 1 && (address != Address && (other == nil || s.scanning) || address == Address && (s.scanning || !s.registerNamed))
@@ -203,6 +220,7 @@ func (s *Slave) Exchange(address uint16, w, r []byte) error {
 		if err := s.Send(address, w); err != nil || len(r) == 0 {
 			return err
 		}
+		s.Join(RepeatedStart)
 	}
 	return s.Receive(address, r)
 }

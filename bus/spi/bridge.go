@@ -33,6 +33,8 @@ type Bridge struct {
 	Report registers.Reporter
 	// Absent leaves MISO undriven, as with no board.
 	Absent bool
+	// Probe watches the wires. It may be nil.
+	Probe Probe
 
 	board   bus.Board
 	modules *bus.Map
@@ -49,6 +51,9 @@ type Bridge struct {
 	port     registers.Port // where this frame's words go
 	word     uint16         // the word being transferred
 	burst    [registers.MaxLength]byte
+	shown    []byte // a copy of MOSI, for the probe
+	// cannotRead is set in a frame that reads what can only be written.
+	cannotRead bool
 
 	settings        Settings
 	settingsChecked bool // in this frame, since they last changed
@@ -79,8 +84,11 @@ func (b *Bridge) Abandon() { b.selected = false }
 // Select lowers chip select, unless it is low.
 func (b *Bridge) Select() {
 	if !b.selected {
-		b.selected, b.received, b.settingsChecked = true, 0, false
+		b.selected, b.received, b.settingsChecked, b.cannotRead = true, 0, false, false
 		b.frames++
+		if b.Probe != nil {
+			b.Probe.Select(true)
+		}
 	}
 }
 
@@ -90,12 +98,15 @@ func (b *Bridge) Deselect() {
 		return
 	}
 	b.selected = false
+	if b.Probe != nil {
+		b.Probe.Select(false)
+	}
 	words, announced := (b.received-headerBytes)/2, b.header.words()
 	switch {
 	case b.received == 0:
 	case b.received < headerBytes:
 		b.Report.About("header").Reportf("spi-cut", "the frame ended after %d of its header's %d bytes", b.received, headerBytes)
-	case b.received >= 2*headerBytes+2*announced && b.excessIsHeader():
+	case b.received >= 2*headerBytes+2*announced && b.header.isFollowedByHeader(b.excess[:]):
 		b.Report.Reportf("spi-joined", "the frame to %v %s was followed by another header, with no rise of chip select between them", b.op, bus.Name(b.address, b.op))
 	case b.received%2 != 0:
 		b.aboutFrame("cut").Reportf("spi-cut", "a frame to %v %s ended inside word %d", b.op, bus.Name(b.address, b.op), words+1)
@@ -127,6 +138,9 @@ func (b *Bridge) aboutFrame(how string) registers.Reporter {
 func (b *Bridge) Finish() {
 	if b.selected && b.received > 0 {
 		b.Report.Reportf("spi-left-selected", "chip select was still low at the end, after %d bytes of a frame", b.received)
+		if b.Probe != nil {
+			b.Probe.LeftSelected()
+		}
 	}
 	b.Deselect()
 }
@@ -140,12 +154,20 @@ func (b *Bridge) Frame(mosi, miso []byte) {
 
 // Transfer clocks mosi out and miso in. They must have the same length, and may be the same slice.
 func (b *Bridge) Transfer(mosi, miso []byte) {
-	if len(mosi) == 0 {
-		return
+	switch {
+	case len(mosi) == 0:
+	case b.Probe != nil:
+		b.Show(b.settings, mosi, miso, b.transfer)
+	default:
+		b.transfer(mosi, miso)
 	}
+}
+
+func (b *Bridge) transfer(mosi, miso []byte) {
 	isWired := b.selected && b.board.SPISpeed != 0
 	if isWired && !b.settingsChecked {
-		b.checkSettings()
+		b.settingsChecked = true
+		b.CheckSettings(b.settings)
 	}
 	if !isWired || b.Absent {
 		b.unanswered(miso)
@@ -153,6 +175,9 @@ func (b *Bridge) Transfer(mosi, miso []byte) {
 	}
 	b.keepExcess(mosi)
 	for len(mosi) > 0 {
+		if b.cannotRead {
+			b.seekWrittenData(mosi)
+		}
 		done, level := b.Forecast()
 		if done == 0 {
 			done = b.read(miso)
@@ -205,13 +230,6 @@ func (b *Bridge) unanswered(miso []byte) {
 	}
 	b.carry(len(miso))
 	fill(miso, undriven)
-}
-
-// excessIsHeader reports whether the bytes past the announced length look like a header. It rules out
-// components, since the makers' drivers announce too few of those.
-func (b *Bridge) excessIsHeader() bool {
-	mayBeComponents := b.address == registers.COMP && b.excess[0]|b.excess[2]|b.excess[4]|b.excess[6] == 0
-	return BeginsFrame(b.excess[:]) && !mayBeComponents
 }
 
 // keepExcess copies whatever of mosi lies just past the frame's announced end.

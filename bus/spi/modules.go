@@ -3,24 +3,28 @@ package spi
 import (
 	"fmt"
 
+	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/registers"
 )
+
+// VersionRegister returns the address at which the bridge gives its [Version].
+func (b *Bridge) VersionRegister() registers.Address {
+	if b.board.NoFPGA {
+		return registers.POWERSAVE
+	}
+	return FPGAVersion
+}
 
 // route decodes a complete header.
 func (b *Bridge) route() {
 	module, offset := b.header.module(), b.header.register()
-	b.op, b.address, b.port = registers.Read, registers.At(module, uint8(offset)), b.modules
-	if b.header[1]&writeFlag != 0 {
-		b.op = registers.Write
-	}
-	reading, version := b.op == registers.Read, FPGAVersion
-	if b.board.NoFPGA {
-		version = registers.POWERSAVE
-	}
+	b.op, b.address = Access(b.header[:])
+	b.port = b.modules
+	reading := b.op == registers.Read
 	switch {
 	case offset > 0xFF:
 		b.routeNowhere(module, offset)
-	case reading && b.address == version:
+	case reading && b.address == b.VersionRegister():
 		b.routeToBridge(bridgeRegister{value: Version}, "its version register")
 		if b.board.NoFPGA {
 			b.Report.Assume(registers.BrainCardVersion)
@@ -31,6 +35,20 @@ func (b *Bridge) route() {
 		b.routeToBridge(bridgeRegister{}, "its LEDs")
 	case !b.modules.Has(module):
 		b.routeNowhere(module, offset)
+	case reading && module == registers.ModuleChip:
+		b.cannotRead = !registers.Listed(b.op, b.address, 0) && !registers.Listed(b.op, b.address, registers.ModeSR) &&
+			bus.Find(b.address, registers.Write) != nil
+	}
+}
+
+// seekWrittenData names the likely cause of a read that is a mistake in any case. A read of any other register
+// may rightly carry data, since hosts that transfer in place send whatever their buffer holds.
+func (b *Bridge) seekWrittenData(mosi []byte) {
+	const idleLow, idleHigh = 0x00, 0xFF
+	if mosi[0] != idleLow && mosi[0] != idleHigh {
+		b.cannotRead = false
+		b.Report.Reportf("spi-write-bit", "a frame carried data for %s, but bit 7 of its byte 1 was clear, so it was a read and wrote nothing",
+			bus.Name(b.address, registers.Write))
 	}
 }
 

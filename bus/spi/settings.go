@@ -8,7 +8,11 @@ import (
 
 // The bits of a mode as Linux's spidev gives it.
 const (
-	clockMode  = 0x03 // the mode's number, from 0 to 3
+	// SecondEdge is CPHA: bits are sampled on the second edge of their clock.
+	SecondEdge = 0x01
+	// IdleHigh is CPOL: the clock rests high.
+	IdleHigh   = 0x02
+	clockMode  = IdleHigh | SecondEdge // the mode's number, from 0 to 3
 	selectHigh = 0x04
 	// LSBFirst reverses the bits of each byte.
 	LSBFirst  = 0x08
@@ -50,16 +54,16 @@ func (b *Bridge) Apply(s Settings) {
 	}
 }
 
-func (b *Bridge) checkSettings() {
-	b.settingsChecked = true
-	if b.settings.Speed > b.board.SPISpeed {
-		b.Report.About("SPI").Reportf("link-too-fast", "SPI runs at %v, and the %s takes at most %v", b.settings.Speed, b.board.Name, b.board.SPISpeed)
+// CheckSettings reports those that the board cannot follow. Transfer calls it.
+func (b *Bridge) CheckSettings(s Settings) {
+	if s.Speed > b.board.SPISpeed {
+		b.Report.About("SPI").Reportf("link-too-fast", "SPI runs at %v, and the %s takes at most %v", s.Speed, b.board.Name, b.board.SPISpeed)
 	}
-	if b.settings.Bits != 8 {
-		b.Report.About("word size").Reportf("spi-mode", "the port is set to %d bits a word, not 8", b.settings.Bits)
+	if s.Bits != 8 {
+		b.Report.About("word size").Reportf("spi-mode", "the port is set to %d bits a word, not 8", s.Bits)
 	}
-	if b.settings.Mode != 0 {
-		b.reportMode(b.settings.Mode)
+	if s.Mode != 0 {
+		b.reportMode(s.Mode)
 	}
 }
 

@@ -101,7 +101,7 @@ func (io *IO) CountOther(name string, bytes int) {
 }
 
 func (io *IO) countI2C(address uint16, bytes int) {
-	name := i2cName(address)
+	name := i2c.Name(address)
 	if io.board.HasMPU6050 && address == MPU6050Address {
 		name = "the MPU-6050"
 	}

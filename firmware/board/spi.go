@@ -1,12 +1,10 @@
 package board
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/nmsim/nmsim/bus/spi"
-	"github.com/nmsim/nmsim/registers"
 )
 
 // An SPIDevice is another device on the SPI bus that answers, such as an SD card.
@@ -56,7 +54,29 @@ func (io *IO) ChipSelected() bool { return io.board.SPISpeed != 0 && io.isLow(io
 
 func (io *IO) isCardSelect(p Pin) bool { return p != 0 && p == Pin(io.board.CardPin) }
 
+// showSelect tells the probe of the chip's select as the pin moves. The bridge learns of it only with the first byte.
+func (io *IO) showSelect(p Pin, low bool) {
+	if io.bridge.Probe != nil && p == io.SelectPin() {
+		io.bridge.Probe.Select(low)
+	}
+}
+
+// isOtherSelected reports whether a pin is low that is known to select another device.
+func (io *IO) isOtherSelected() bool {
+	return slices.ContainsFunc(io.selects.lowPins, func(p Pin) bool {
+		return io.clashes(p) || io.isCardSelect(p) && !io.ChipSelected()
+	})
+}
+
+// clashes reports whether a low pin selects another device, if bytes are now sent to the chip. One
+// that fell after the chip's whole frame, with the chip still selected, is the select of the next device.
+func (io *IO) clashes(p Pin) bool {
+	state := io.pin(p)
+	return state.isSelect || state.fellAfterFrame || state.carried && io.isCardSelect(p)
+}
+
 func (io *IO) pinFell(p Pin) {
+	io.showSelect(p, true)
 	if state := io.pin(p); p != io.SelectPin() && (state.wasHigh || state.device != nil || io.isCardSelect(p)) {
 		io.selects.lowPins = append(io.selects.lowPins, p)
 		state.fellAfterFrame = io.bridge.FrameIsComplete()
@@ -67,11 +87,15 @@ func (io *IO) pinFell(p Pin) {
 }
 
 func (io *IO) pinRose(p Pin) {
+	io.showSelect(p, false)
 	if p == io.SelectPin() {
 		io.bridge.Deselect()
 		return
 	}
 	io.selects.lowPins = slices.DeleteFunc(io.selects.lowPins, func(low Pin) bool { return low == p })
+	if io.bridge.Probe != nil && !io.isOtherSelected() {
+		io.bridge.Probe.SelectOther(false)
+	}
 	state := io.pin(p)
 	if state.device != nil {
 		state.device.Deselect()
@@ -90,15 +114,24 @@ func (io *IO) Transfer(settings spi.Settings, mosi, miso []byte) {
 	if len(mosi) == 0 {
 		return
 	}
-	if !io.ChipSelected() {
-		io.transferOther(settings, mosi, miso)
-		return
+	probe := io.bridge.Probe
+	if probe != nil {
+		probe.SelectOther(io.isOtherSelected())
 	}
+	switch {
+	case io.ChipSelected():
+		io.transferChip(settings, mosi, miso)
+	case probe != nil:
+		io.bridge.Show(settings, mosi, miso, func(mosi, miso []byte) { io.transferOther(settings, mosi, miso) })
+	default:
+		io.transferOther(settings, mosi, miso)
+	}
+}
+
+func (io *IO) transferChip(settings spi.Settings, mosi, miso []byte) {
 	for _, p := range io.selects.lowPins {
-		state := io.pin(p)
-		state.wasLowWithChips = true
-		// A pin that falls after the chip's whole frame, with the chip still selected, is the select of the next device.
-		if state.isSelect || state.fellAfterFrame || state.carried && io.isCardSelect(p) {
+		io.pin(p).wasLowWithChips = true
+		if io.clashes(p) {
 			io.reportTwoSelects(p)
 		}
 	}
@@ -118,7 +151,7 @@ func (io *IO) transferOther(settings spi.Settings, mosi, miso []byte) {
 		s.selectWasInput = io.Drive(io.SelectPin()) < Low
 	}
 	s.stray = append(s.stray, mosi[:min(len(mosi), kept-len(s.stray))]...)
-	io.clock.Carry(8*len(mosi), cmp.Or(settings.Speed, io.board.SPISpeed, registers.MHz))
+	io.clock.Carry(8*len(mosi), io.bridge.SpeedOf(settings))
 	if len(s.lowPins) > 0 {
 		p := s.lowPins[len(s.lowPins)-1]
 		state := io.pin(p)
@@ -144,7 +177,7 @@ func (io *IO) endStray(changing Pin) {
 	if len(s.stray) == 0 {
 		return
 	}
-	isFrame, chips := beginsFrame(s.stray), io.SelectPin()
+	isFrame, chips := spi.BeginsFrame(s.stray), io.SelectPin()
 	s.stray = s.stray[:0]
 	other := slices.IndexFunc(s.lowPins, func(p Pin) bool { return p == changing || io.pin(p).isSelect })
 	switch {
@@ -164,15 +197,6 @@ func (io *IO) endStray(changing Pin) {
 	}
 }
 
-// beginsFrame also takes a write that announces no words, since the bridge performs those that follow.
-func beginsFrame(bytes []byte) bool {
-	const lengthEnd = 7
-	if len(bytes) > lengthEnd && bytes[0] == 1 && bytes[1] >= 0x80 {
-		bytes = append(bytes[:lengthEnd:lengthEnd], bytes[lengthEnd]|1)
-	}
-	return spi.BeginsFrame(bytes)
-}
-
 // Finish judges the last bytes of a run.
 func (io *IO) Finish() { io.endStray(io.SelectPin()) }
 
@@ -182,5 +206,3 @@ func (p Pin) number() string {
 	}
 	return fmt.Sprint(int(p))
 }
-
-func i2cName(address uint16) string { return fmt.Sprintf("I2C address 0x%02X", address) }

@@ -23,6 +23,18 @@ var linkRules = []Rule{
 		Otherwise: "the bytes 01 81 00 00 06 00 00 01 00 05 01 01 00 00 06 00 00 01 00 00 as one frame",
 	},
 	{
+		Name: "spi-write-bit", Level: registers.Error,
+		Cause:     "An SPI frame carried data for a register that can only be written, but its write bit was clear, so the bridge took it as a read. For a register that can be read, such a frame looks like a correct read.",
+		Cure:      "Set bit 7 of byte 1 in every frame that writes: 0x81 for the chip.",
+		Otherwise: "the frame 01 01 00 00 02 00 00 01 00 0B, which was meant to write LCOMP",
+	},
+	{
+		Name: "i2c-nack", Level: registers.Error,
+		Cause:     "In a capture, the chip did not acknowledge its address or a byte that was written, so the command was lost. It is a warning before the chip's first acknowledge, as while it powers up, and if the host acknowledged the last byte of a read, which leaves the chip driving SDA.",
+		Cure:      "Check the chip's supply, clock and pull-ups. Leave the last byte of each read unacknowledged.",
+		Otherwise: "a capture in which SDA stays high for the ninth clock after address 0x4A",
+	},
+	{
 		Name: "i2c-cut", Level: registers.Error,
 		Cause:     "An I2C transfer ended inside a word, or named a register and then neither wrote nor read it. Half a write is lost; half a read has had its side effects.",
 		Cure:      "Write or read two bytes a register, high byte first.",

@@ -2,7 +2,7 @@ package checker
 
 import "github.com/nmsim/nmsim/registers"
 
-// pinRules are found on the parallel bus, live or in a capture.
+// pinRules are found on the parallel bus, and in captures of any bus.
 var pinRules = []Rule{
 	{
 		Name: "strobe-while-busy", Level: registers.Error,
@@ -24,9 +24,27 @@ var pinRules = []Rule{
 	},
 	{
 		Name: "capture-cut", Level: registers.Warning,
-		Cause:     "A capture, or a run on the pins, ends inside a command; or a capture begins inside a vector, or has a gap from $dumpoff. What it lacks could not be judged.",
-		Cure:      "Record from a reset until RDY has risen after the last command, without a gap.",
+		Cause:     "A capture, or a run on the pins, ends inside a command or a frame; or a capture begins inside a vector or a frame, or has a gap. What it lacks could not be judged.",
+		Cure:      "Record from a reset until the last command has ended, without a gap.",
 		Otherwise: "nmsim run --vcd cut.vcd --to 10 SCRIPT; nmsim check cut.vcd",
+	},
+	{
+		Name: "capture-slow", Level: registers.Error,
+		Cause:     "A serial capture has too few samples for its clock, so a frame could not be read. It is a note if the clock was high or low for a single sample, but the frame came out whole.",
+		Cure:      "Sample at 4 times the link's clock or more, or lower the link's clock.",
+		Otherwise: "a capture of SPI at 2 MHz with 3 million samples a second",
+	},
+	{
+		Name: "capture-glitch", Level: registers.Warning,
+		Cause:     "A serial capture has a pulse on CS, SCK, SCL or SDA that is far shorter than a bit. It was left out, but the board may have seen it.",
+		Cure:      "Shorten the probes' leads and ground them near the board. If the pulse stays, look for ringing or crosstalk on that line.",
+		Otherwise: "a capture in which SCK is high for one sample between two bits",
+	},
+	{
+		Name: "replies-unchecked", Level: registers.Error,
+		Cause:     "Replies in a serial capture could not be compared with the model: it has no MISO, or it lacks traffic that decided the chip's state. It is a warning if the capture has no read, or if only its first replies were left out, after a late start or with --unknown-state.",
+		Cure:      "Record MISO too, from a reset or a FORGET on, and have the driver read something.",
+		Otherwise: "nmsim check on a capture of CS, SCK and MOSI alone",
 	},
 	{
 		Name: "data-not-released", Level: registers.Error,
