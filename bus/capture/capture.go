@@ -1,7 +1,7 @@
-// Package capture checks a recording of the parallel bus, from a testbench or a
-// logic analyser: it decodes the commands, replays them on the model, and
-// reports each wrong value, wrong latency and broken pin rule. Every stretch of
-// a capture is either judged or reported as one that could not be.
+// Package capture checks a recording of the parallel bus, SPI or I2C, from a testbench
+// or a logic analyser: it decodes the commands, replays them on the model, and reports
+// each wrong value, wrong latency and broken rule of the bus. Every stretch of a
+// capture is either judged or reported as one that could not be.
 package capture
 
 import (
@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/bus/capture/samples"
 	"github.com/nmsim/nmsim/bus/parallel"
-	"github.com/nmsim/nmsim/bus/vcd"
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/registers"
 	"github.com/nmsim/nmsim/registers/phrase"
@@ -23,6 +23,12 @@ type Check struct {
 	Model *chip.Chip
 	// Clock, if set, is given the capture's time at each command, and at its end.
 	Clock *bus.Clock
+	// Board is that of a serial capture. By default it is the one that [Board] gives.
+	Board bus.Board
+	// Coprocessor, if set, takes the SPI frames for its module.
+	Coprocessor Coprocessor
+	// UnknownState says that the chip was already in use, so that no result is judged before a reset or a FORGET.
+	UnknownState bool
 	// Map names signals that are not found by their own names; see [ParseMapping].
 	Map []Mapping
 	// TickPerClock says that the capture has no G_CLK, and a sample for each of its rising edges.
@@ -35,6 +41,8 @@ type Check struct {
 	OnCommand func(op registers.Op, a registers.Address, value uint16)
 	// OnTrack, if set, is told when the model loses track of the chip's state, and when it has it again.
 	OnTrack func(known bool)
+	// OnOther, if set, is told of the traffic of other devices on a serial bus.
+	OnOther func(device string, bytes int)
 
 	wiring  wiring
 	tick    registers.Seconds // 0 if times mean nothing
@@ -48,6 +56,8 @@ type Check struct {
 	track   track
 	taught  taught
 	result  Result
+	// replyLine names the line that carries a read's value.
+	replyLine string
 }
 
 // A Result sums a capture up.
@@ -64,30 +74,25 @@ type Result struct {
 	Signals []string
 	// Remarks say what could not be judged.
 	Remarks []string
+
+	// IsSerial is set for SPI and I2C, and only they have the fields below. Their Frequency is the model's.
+	IsSerial    bool
+	Frames      uint64 // SPI frames and I2C messages to the chip
+	LinkSeconds registers.Seconds
+	// Replies counts the words that were read, and Compared those that agreed with the model or failed.
+	Replies, Compared uint64
+	// ClearedInTime reports whether a reset or a FORGET came before any wrong result.
+	ClearedInTime bool
+	// FoundByScan reports whether the chip answered a scan of the I2C bus.
+	FoundByScan bool
+	// EndsProgram reports whether the capture is known to hold a program's run up to its end.
+	EndsProgram bool
 }
 
 // A state is the lines at one time. Those in unknown read as at rest.
 type state struct {
 	time           uint64
 	lines, unknown bus.Pins
-}
-
-// Version is what a VCD of ours has for its $version, so that it names its hardware.
-func Version(part registers.Part, chips int) string {
-	return fmt.Sprintf("nmsim %s %d", part.Name, chips)
-}
-
-// Hardware gives what a VCD of ours names, and zeros for any other.
-func Hardware(h *vcd.Header) (part registers.Part, chips int) {
-	var name string
-	if _, err := fmt.Sscanf(h.Version, "nmsim %s %d", &name, &chips); err != nil {
-		return part, 0
-	}
-	part, err := registers.PartNamed(name)
-	if err != nil {
-		return part, 0
-	}
-	return part, chips
 }
 
 // Place is the time that a finding or a failure is about.
@@ -106,22 +111,43 @@ func (c *Check) moment(time uint64) string {
 	return strings.TrimPrefix(c.placeOf(time).String(), c.File+" at ")
 }
 
-// Run checks the rest of a VCD.
-func (c *Check) Run(reader *vcd.Reader) (Result, error) {
-	var err error
-	c.wiring, err = wire(reader, c.Model.Part(), c.Map, c.TickPerClock)
-	if err == nil {
-		c.start(reader)
-		err = c.follow(reader)
-	}
-	if err != nil {
+// Run checks the rest of a capture, on whichever bus its signals or the mappings name.
+func (c *Check) Run(source samples.Source) (Result, error) {
+	if err := c.run(source); err != nil {
 		return Result{}, fmt.Errorf("%s: %w", c.File, err)
 	}
+	c.result.Remarks = append(c.result.Remarks, c.wiring.remarks...)
 	return c.result, nil
 }
 
-func (c *Check) start(reader *vcd.Reader) {
-	c.tick, c.TickPerClock = reader.Tick, !c.wiring.present.High(bus.CLK)
+func (c *Check) run(source samples.Source) (err error) {
+	h := source.Declared()
+	splitPaths(h)
+	run := c.runParallel
+	if isSerial(h, c.Map) {
+		run = c.runSerial
+		c.wiring, err = wireSerial(source, c.Map)
+	} else {
+		c.wiring, err = wire(source, c.Model.Part(), c.Map, c.TickPerClock)
+	}
+	if err != nil {
+		return err
+	}
+	c.tick, c.result.Signals = h.Tick, c.wiring.described
+	if h.Origin != 0 {
+		c.remark("times count from the first sample, which is %v before the analyser's 0", -h.Origin)
+	}
+	c.Model.MarkAll()
+	c.noteLoadedCategories()
+	c.history.restart(c.Model)
+	if c.UnknownState {
+		c.loseTrack(freshChip)
+	}
+	return run(source)
+}
+
+func (c *Check) runParallel(source samples.Source) error {
+	c.TickPerClock, c.replyLine = !c.wiring.present.High(bus.CLK), "DATA"
 	switch {
 	case c.TickPerClock:
 		c.tick = 0
@@ -129,39 +155,37 @@ func (c *Check) start(reader *vcd.Reader) {
 	case c.tick == 0:
 		c.remark("there is no $timescale, so setup, hold and the clock's speed were not judged")
 	default:
-		c.edges = newEdges(c, &reader.Header)
+		c.edges = newEdges(c, source.Declared())
 	}
-	c.result.Signals = c.wiring.described
 	c.decoder = parallel.NewDecoder(c.Model.Part())
 	c.decoder.Report = c.Report
-	c.Model.MarkAll()
-	c.noteLoadedCategories()
-	c.history.restart(c.Model)
+	return c.follow(source)
 }
 
-func (c *Check) follow(reader *vcd.Reader) error {
+func (c *Check) follow(reader samples.Source) error {
 	var before state
 	first, watching := true, false
 	for sample, more := reader.Next(); more; sample, more = reader.Next() {
-		now := c.wiring.levels(sample)
+		now, off := c.wiring.levels(sample), reader.Off()
 		if watching && c.TickPerClock {
 			c.repeatEdges(before, now.time)
 		}
 		c.at = now.time
 		switch {
-		case reader.Off() && (watching || first):
-			c.beginGap()
-		case reader.Off():
+		case off && (watching || first):
+			c.leave(state{}, "dumping stops")
+			c.noteGap()
+		case off:
 		case watching:
 			c.step(before, now)
 		default:
 			// A simulation starts at 0, and shows all of its first reset pulse. An analyser may not.
-			c.join(now, first && now.time == 0 && reader.SamplePeriod == 0 && !c.TickPerClock)
+			c.join(now, first && now.time == 0 && !reader.Declared().Sampled && !c.TickPerClock)
 		}
 		if first {
 			c.began = now.time
 		}
-		before, first, watching = now, false, !reader.Off()
+		before, first, watching = now, false, !off
 	}
 	if reader.Err() != nil {
 		return reader.Err()
@@ -189,7 +213,9 @@ func (c *Check) finish(last state, watching, unclosed bool) {
 		c.Report.Missed("in %s of G_CLK, DS was never high with RDY high, CS_ low and G_RESET_ high (signals: %s)",
 			phrase.Plural(c.result.Cycles, "rising edge"), c.wiring.summary())
 	}
-	c.result.Remarks = append(c.result.Remarks, c.wiring.remarks...)
+	if c.UnknownState && c.track.unjudged > 0 {
+		c.Report.About("start").Reportf("capture-cut", "results were not judged before the first reset or FORGET, since the chip's state was unknown")
+	}
 	if c.tick > 0 {
 		c.result.Frequency = c.edges.frequency()
 		c.edges.finish()

@@ -187,9 +187,13 @@ func (c *Check) describe(seen *outcome, aspect aspects) string {
 	case aspect != data:
 		return fmt.Sprintf("%v: %s ended %s, expected %s", seen.Command, c.wiring.nameOf(line), level(seen.lines, line), level(want, line))
 	case seen.Op == registers.Read:
-		return fmt.Sprintf("%v: DATA gave %s, expected %s", seen.Command, bus.Format(e.Address, seen.lines.Data()), bus.Format(e.Address, e.Value))
+		return c.describeRead(e.Address, seen.lines.Data(), e.Value)
 	}
 	return fmt.Sprintf("%v: DATA ended as %s, expected the category, %d", seen.Command, bus.Format(registers.CAT, seen.lines.Data()), want.Data())
+}
+
+func (c *Check) describeRead(a registers.Address, got, want uint16) string {
+	return fmt.Sprintf("read %s: %s gave %s, expected %s", bus.Name(a, registers.Read), c.replyLine, bus.Format(a, got), bus.Format(a, want))
 }
 
 func level(p, line bus.Pins) string {

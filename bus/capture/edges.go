@@ -47,12 +47,13 @@ var groups = [...]bus.Pins{bus.DS, bus.RWN | bus.REG, bus.DATA}
 // simulators matches the $version of a VCD that an HDL simulator wrote.
 var simulators = regexp.MustCompile(`(?i)icarus|verilat|modelsim|questa|\bvcs\b|xcelium|xmsim|ncsim|ghdl|\bnvc\b|xsim|riviera|active-hdl|simulator`)
 
+// clockTolerance allows for testbenches that round a period, as 27 MHz to 37 ns.
+const clockTolerance = 0.995
+
 func newEdges(c *Check, h *vcd.Header) edges {
-	// Testbenches round a period, as 27 MHz to 37 ns.
-	const tolerance = 0.995
 	limit := c.Model.Part().MaxClock(c.Model.Chips())
 	return edges{
-		Check: c, margin: float64(SetupAndHold/c.tick) - 1e-6, fastest: tolerance * float64(limit.Seconds(1)/c.tick),
+		Check: c, margin: float64(SetupAndHold/c.tick) - 1e-6, fastest: clockTolerance * float64(limit.Seconds(1)/c.tick),
 		samplePeriod: float64(h.SamplePeriod / c.tick), isSimulation: simulators.MatchString(h.Version),
 		closest: math.MaxUint64, shortest: math.MaxUint64, leastMargin: math.MaxUint64,
 	}
@@ -164,9 +165,7 @@ func (e *edges) frequency() registers.Frequency {
 	if e.periods == 0 {
 		return 0
 	}
-	hertz := float64(e.periods) / float64(e.seconds(e.span))
-	step := math.Pow(10, max(0, math.Floor(math.Log10(hertz))-3))
-	return registers.Frequency(math.Round(hertz/step) * step)
+	return roundHertz(float64(e.periods)/float64(e.seconds(e.span)), 4)
 }
 
 // finish reports what only the whole capture can tell: whether its times are fine enough, and changes on an edge.

@@ -116,14 +116,9 @@ func (c *Check) repeatEdges(s state, until uint64) {
 
 func (c *Check) beginReset(now state, seenFromStart bool) {
 	c.abandon()
-	c.regainTrack()
-	c.track.late = false
-	c.Model.Reset()
-	c.history.add(c.Model, outcome{Command: parallel.Command{Op: registers.Reset}}, 0)
+	c.resetModel()
 	c.decoder.BeginReset(seenFromStart)
 	c.command, c.synced = command{began: now.time, cycle: c.result.Cycles, statusKnown: true, status: statusLines}, true
-	c.result.BeganWithReset = c.result.BeganWithReset || c.result.Commands == 0
-	c.tell(registers.Reset, 0, 0)
 }
 
 // ready ends what was under way, as RDY rises or is found high.

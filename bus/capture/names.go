@@ -2,6 +2,7 @@ package capture
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -44,8 +45,22 @@ func ParseMapping(text string) (Mapping, error) {
 		}
 		return m, nil
 	}
-	return m, phrase.UnknownName("line", line, names)
+	for _, s := range bus.SerialSignals() {
+		names = append(names, s.Name)
+		if r := likeness(s.Name, line); r.score > 0 && r.prefix == "" {
+			m.Line = s.Name
+			return m, nil
+		}
+	}
+	return m, phrase.UnknownName("line", line, slices.Compact(slices.Sorted(slices.Values(names))))
 }
+
+// isOf reports whether the mapping is for a signal. CS_ of the parallel bus and CS of SPI are one name.
+func (m *Mapping) isOf(s bus.Signal) bool {
+	return strings.TrimSuffix(m.Line, "_") == strings.TrimSuffix(s.Name, "_")
+}
+
+func (m *Mapping) isFor(signals []bus.Signal) bool { return slices.ContainsFunc(signals, m.isOf) }
 
 // checkedSignals leaves out DCI and DCO, which the host neither drives nor reads.
 func checkedSignals(part registers.Part) []bus.Signal {
@@ -67,6 +82,9 @@ type rating struct {
 }
 
 func likeness(line, name string) rating {
+	if spellings[line] == nil {
+		return serialLikeness(line, name)
+	}
 	lower := strings.ToLower(strings.TrimSpace(name))
 	plain := strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
@@ -116,7 +134,13 @@ func (m *Mapping) names(scope, name string) bool {
 
 var dotted = strings.NewReplacer("/", ".", " ", "")
 
-// splitPath moves the scopes out of a name such as top_i/nm/DS. It leaves R/W and /CS whole.
+// splitPaths moves the scopes out of names such as top_i/nm/DS. It leaves R/W and /CS whole.
+func splitPaths(h *vcd.Header) {
+	for i := range h.Variables {
+		splitPath(&h.Variables[i])
+	}
+}
+
 func splitPath(v *vcd.Variable) {
 	if last := strings.LastIndexByte(v.Name, '/'); last > 0 && likeness("RW_", v.Name).score == 0 {
 		v.Scope, v.Name = strings.Trim(v.Scope+"."+dotted.Replace(v.Name[:last]), "."), v.Name[last+1:]

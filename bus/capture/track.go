@@ -11,11 +11,11 @@ import (
 type track struct {
 	lost lostUntil
 	// late is set while a capture that began in the middle of a run has had no vector of its own.
-	late       bool
-	inGap      bool
-	gapBegan   uint64
-	normalMode bool // a Write NSR has chosen it since the gap
-	unjudged   uint64
+	late          bool
+	inGap, hadGap bool
+	gapBegan      uint64
+	normalMode    bool // a Write NSR has chosen it since the gap
+	unjudged      uint64
 }
 
 // lostUntil is what will bring the model and the chip together again.
@@ -41,10 +41,18 @@ func (c *Check) regainTrack() {
 	c.track.lost = notLost
 }
 
-// beginGap is for a $dumpoff.
-func (c *Check) beginGap() {
-	c.leave(state{}, "dumping stops")
-	c.track.inGap, c.track.gapBegan, c.track.normalMode = true, c.at, false
+func (c *Check) resetModel() {
+	c.regainTrack()
+	c.track.late = false
+	c.Model.Reset()
+	c.history.add(c.Model, outcome{Command: parallel.Command{Op: registers.Reset}}, 0)
+	c.result.BeganWithReset = c.result.BeganWithReset || c.result.Commands == 0
+	c.tell(registers.Reset, 0, 0)
+}
+
+// noteGap is for a $dumpoff, or an analyser's gap.
+func (c *Check) noteGap() {
+	c.track.inGap, c.track.hadGap, c.track.gapBegan, c.track.normalMode = true, true, c.at, false
 }
 
 func (c *Check) endGap() {
@@ -52,7 +60,7 @@ func (c *Check) endGap() {
 		return
 	}
 	c.track.inGap = false
-	c.Report.About("$dumpoff").Reportf("capture-cut", "dumping was off from %s to %s; up to the next reset or FORGET, only the pin rules can fail",
+	c.Report.About("$dumpoff").Reportf("capture-cut", "dumping was off from %s to %s; up to the next reset or FORGET, only the bus's own rules can fail",
 		c.moment(c.track.gapBegan), c.moment(c.at))
 	c.loseTrack(freshChip)
 }
@@ -70,7 +78,7 @@ func (c *Check) seekTrack(command parallel.Command) {
 	t.late = t.late && !command.IsComponent() && !command.Is(registers.Write, registers.FORGET)
 	switch {
 	case t.late && command.Is(registers.Write, registers.CAT) && c.Model.Mode()&registers.ModeSR == 0:
-		c.Report.About("start").Reportf("capture-cut", "the capture begins after the vector that %v learns; up to the next reset or FORGET, only the pin rules can fail", command)
+		c.Report.About("start").Reportf("capture-cut", "the capture begins after the vector that %v learns; up to the next reset or FORGET, only the bus's own rules can fail", command)
 		c.loseTrack(freshChip)
 	case t.lost == nextVector && command.IsComponent():
 		c.regainTrack()

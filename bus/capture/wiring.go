@@ -8,25 +8,23 @@ import (
 	"strings"
 
 	"github.com/nmsim/nmsim/bus"
+	"github.com/nmsim/nmsim/bus/capture/samples"
 	"github.com/nmsim/nmsim/bus/vcd"
 	"github.com/nmsim/nmsim/registers"
 )
 
-const (
-	// atRest is how a line reads when it is missing, or holds x or z.
-	atRest   = bus.DATA | bus.ResetN | bus.IDN | bus.UNCN
-	pulledUp = bus.DATA | bus.IDN | bus.UNCN
-	// A CM1K's fifth REG line is often tied low, and left out.
-	optional = bus.ResetN | bus.CSN | bus.IDN | bus.UNCN | 1<<(bus.RegShift+4)
-)
+// optional are the lines that the parallel bus can do without. A CM1K's fifth REG line is often tied low, and left out.
+const optional = bus.ResetN | bus.CSN | bus.IDN | bus.UNCN | 1<<(bus.RegShift+4)
 
 // wiring maps a file's signals to the chip's lines.
 type wiring struct {
 	signals           []bus.Signal
 	present, inverted bus.Pins
-	judged            aspects
-	described         []string
-	remarks           []string
+	// atRest is how a line reads when it is missing, or holds x or z.
+	atRest, pulledUp bus.Pins
+	judged           aspects
+	described        []string
+	remarks          []string
 }
 
 // A match is a variable that could stand for some lines.
@@ -108,7 +106,7 @@ func findMatches(variables []vcd.Variable, signals []bus.Signal, mappings []Mapp
 			})
 		})
 		for _, m := range mappings {
-			if m.Line == s.Name && !add(func(v *vcd.Variable) match { return m.rate(s, v) }) {
+			if m.isOf(s) && !add(func(v *vcd.Variable) match { return m.rate(s, v) }) {
 				return nil, fmt.Errorf("no signal %q of the right width for %s; the file has %s", m.Signal, m.Line, listNames(variables))
 			}
 		}
@@ -148,15 +146,14 @@ func rank(matches []match, signals []bus.Signal) {
 }
 
 // wire finds the lines among a file's signals, and binds them.
-func wire(reader *vcd.Reader, part registers.Part, mappings []Mapping, tickPerClock bool) (wiring, error) {
-	w := wiring{signals: checkedSignals(part), judged: latency | data}
+func wire(source samples.Source, part registers.Part, mappings []Mapping, tickPerClock bool) (wiring, error) {
+	const pulledUp = bus.DATA | bus.IDN | bus.UNCN
+	h := source.Declared()
+	w := wiring{signals: checkedSignals(part), atRest: pulledUp | bus.ResetN, pulledUp: pulledUp, judged: latency | data}
 	if tickPerClock {
 		w.signals = w.signals[1:]
 	}
-	for i := range reader.Variables {
-		splitPath(&reader.Variables[i])
-	}
-	matches, err := findMatches(reader.Variables, w.signals, mappings)
+	matches, err := findMatches(h.Variables, w.signals, mappings)
 	if err != nil {
 		return w, err
 	}
@@ -165,20 +162,23 @@ func wire(reader *vcd.Reader, part registers.Part, mappings []Mapping, tickPerCl
 	for _, s := range w.signals {
 		all |= s.Lines
 	}
-	w.choose(reader, matches)
+	w.choose(source, matches)
 	for aspect, line := range aspectLines {
 		if w.present.High(line) {
 			w.judged |= aspect
 		}
 	}
 	switch missing := all &^ optional &^ w.present; {
-	case missing == 0, missing == bus.CLK && isOnChipAnalyser(&reader.Header):
+	case missing == 0, missing == bus.CLK && isOnChipAnalyser(h):
 	case missing == bus.CLK:
 		return w, fmt.Errorf("no signal for G_CLK; name it with --map G_CLK=SIGNAL, or if each tick of the file is one clock, add --tick-per-clock. The file has %s",
-			listNames(reader.Variables))
+			listNames(h.Variables))
 	default:
 		return w, fmt.Errorf("no signal for %s; name it with --map LINE=SIGNAL. Found: %s. The file has %s",
-			w.nameOf(missing), w.summary(), listNames(reader.Variables))
+			w.nameOf(missing), w.summary(), listNames(h.Variables))
+	}
+	if links, _, _ := serialMatches(h, nil); len(links) > 0 {
+		w.remarks = append(w.remarks, "the parallel bus was checked, and the serial link was not; --map MOSI=SIGNAL or SDA=SIGNAL chooses that")
 	}
 	if absent := (bus.ResetN | bus.CSN | bus.IDN | bus.UNCN) &^ w.present; absent != 0 {
 		w.remarks = append(w.remarks, fmt.Sprintf("no signal for %s, so that was not checked; --map can name it", w.nameOf(absent)))
@@ -197,7 +197,7 @@ func isOnChipAnalyser(h *vcd.Header) bool {
 }
 
 // choose binds the best match for each line. Only a mapped bit may replace part of a vector.
-func (w *wiring) choose(reader *vcd.Reader, ranked []match) {
+func (w *wiring) choose(source samples.Source, ranked []match) {
 	var home *family
 	var chosen []match
 	var mappedBits bus.Pins
@@ -223,7 +223,7 @@ func (w *wiring) choose(reader *vcd.Reader, ranked []match) {
 	for _, s := range w.signals {
 		for _, m := range chosen {
 			if s.Lines.High(m.lines) {
-				w.bind(reader, m, m.lines&^w.present)
+				w.bind(source, m, m.lines&^w.present)
 			}
 		}
 	}
@@ -266,8 +266,8 @@ func isStray(m match, home family) bool {
 	return m.variable.Scope != home.scope || m.prefix == "" && home.prefix != "" && m.lines != bus.ResetN
 }
 
-func (w *wiring) bind(reader *vcd.Reader, m match, lines bus.Pins) {
-	reader.Bind(m.variable, shiftOf(m.lines), uint32(lines))
+func (w *wiring) bind(source samples.Source, m match, lines bus.Pins) {
+	source.Bind(m.variable, shiftOf(m.lines), uint32(lines))
 	w.present |= lines
 	if m.invert {
 		w.inverted |= lines
@@ -314,7 +314,7 @@ func (w *wiring) levels(s vcd.Sample) state {
 	undriven := bus.Pins(s.Unknown) | floating | ^w.present
 	return state{
 		time:    s.Time,
-		lines:   (bus.Pins(s.High)^w.inverted)&^undriven | atRest&undriven,
-		unknown: bus.Pins(s.Unknown) | floating&^pulledUp,
+		lines:   (bus.Pins(s.High)^w.inverted)&^undriven | w.atRest&undriven,
+		unknown: bus.Pins(s.Unknown) | floating&^w.pulledUp,
 	}
 }
