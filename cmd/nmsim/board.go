@@ -9,6 +9,7 @@ import (
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/report"
+	"github.com/nmsim/nmsim/cmd/nmsim/internal/waveform"
 	"github.com/nmsim/nmsim/firmware/board"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
@@ -30,12 +31,15 @@ type boardSession struct {
 	recordPath    string
 	showRegisters bool
 	recordFile    *atomicfile.File
+	vcdPath       string
+	vcdFile       *atomicfile.File
 }
 
 // A boardRun is one chip of such a session.
 type boardRun struct {
 	*rig.Rig
 	tally report.Tally
+	probe *waveform.SerialProbe // nil without --vcd
 }
 
 func (s *boardSession) addBoardFlags(c *cobra.Command) {
@@ -52,6 +56,7 @@ func (s *boardSession) addBoardFlags(c *cobra.Command) {
 	flags.StringVar(&s.reports.jsonPath, "json", "", "write the report as JSON Lines to a `file`")
 	flags.BoolVar(&s.showRegisters, "registers", false, "print a table of the commands and clocks on each register")
 	flags.StringVar(&s.recordPath, "record", "", "write the traffic to a `file`, as a script that replays")
+	flags.StringVar(&s.vcdPath, "vcd", "", "write the wires of SPI and I2C to a VCD `file`, for PulseView or GTKWave")
 	flags.StringSliceVar(&s.faultTexts, "fault", nil, "break the hardware with a `fault`: "+rig.FaultForms)
 	complete(c, "fault", rig.FaultNames())
 	flags.Uint64Var(&s.faults.Seed, "seed", 1, "the `number` that decides what a fault leaves open")
@@ -68,6 +73,13 @@ func (s *boardSession) beginBoard() (err error) {
 		return err
 	}
 	if err := s.wireBoard(); err != nil {
+		return err
+	}
+	if s.vcdPath != "" && s.board.Part.MemoryMapped {
+		return fmt.Errorf("--vcd shows SPI and I2C, and the %s board's neurons are inside its processor; --record writes their traffic", s.board.Name)
+	}
+	s.vcdFile, err = s.files.createAs(s.vcdPath, vcdKind)
+	if err != nil {
 		return err
 	}
 	s.recordFile, err = s.files.createAs(s.recordPath, scriptKind)
@@ -108,6 +120,14 @@ func (s *boardSession) powerOn() (*boardRun, error) {
 	return run, err
 }
 
+// probeWires starts the --vcd file.
+func (s *boardSession) probeWires(run *boardRun) {
+	if s.vcdFile != nil {
+		run.probe = waveform.AttachSerial(run.Rig, waveform.Options{}, true)
+		run.probe.WriteVCD(s.vcdFile.Writer, false)
+	}
+}
+
 // judgeRun ends a run. A program's status is nil for a client of serve.
 func (s *boardSession) judgeRun(name string, run *boardRun, status *int, remarks ...string) *report.Summary {
 	run.FinishProgram()
@@ -123,6 +143,10 @@ func (s *boardSession) endBoard(run *boardRun, summary *report.Summary) error {
 	err := s.saveKnowledge(run.Rig, summary.Passed)
 	if s.recordFile != nil && !s.keepsOld(s.recordFile, run.Rig) {
 		err = errors.Join(err, s.recordFile.Commit())
+	}
+	// Traffic that missed the chip is worth seeing too.
+	if run.probe != nil && (run.probe.HasTraffic() || !s.keepsOld(s.vcdFile, run.Rig)) {
+		err = errors.Join(err, run.probe.Finish(), s.vcdFile.Commit())
 	}
 	if err != nil && summary.Passed {
 		summary.Passed, summary.Cause = false, err.Error()
@@ -140,6 +164,7 @@ func (s *boardSession) runProgram(name string, program func(*rig.Rig) (status in
 	var status int
 	var remarks []string
 	if err == nil {
+		s.probeWires(run)
 		status, remarks, err = program(run.Rig)
 	}
 	if err != nil {

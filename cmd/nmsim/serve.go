@@ -103,8 +103,8 @@ func removeDeadSocket(path string) {
 }
 
 func (o *serveOptions) serve() error {
-	if !o.shared && !o.once && (o.save != "" || o.recordPath != "") {
-		return errors.New("--save and --record are for one chip, and each client has its own: add --shared or --once")
+	if !o.shared && !o.once && (o.save != "" || o.recordPath != "" || o.vcdPath != "") {
+		return errors.New("--save, --record and --vcd are for one chip, and each client has its own: add --shared or --once")
 	}
 	err := o.beginBoard()
 	if err != nil {
@@ -118,6 +118,7 @@ func (o *serveOptions) serve() error {
 	if err != nil {
 		return err
 	}
+	o.probeWires(o.run)
 	o.link = &socket.Link{Rig: o.run.Rig}
 	if o.shared {
 		o.link.FramePatience = 2 * time.Second

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -23,8 +25,15 @@ type waveformFlags struct {
 	neurons           []int
 
 	vcdFile, waveFile *atomicfile.File
-	probe             *waveform.Probe
-	diagram           *waveform.Diagram
+	probe             wireProbe
+	drawDiagram       func(io.Writer) error
+}
+
+// A wireProbe watches the pins or a serial link.
+type wireProbe interface {
+	WriteVCD(w *bufio.Writer, splitBits bool)
+	Diagram() func(io.Writer) error
+	Finish() error
 }
 
 // A moment is given in cycles, or as a time.
@@ -74,9 +83,9 @@ func (w *waveformFlags) parseNeurons(text string) ([]int, error) {
 
 func (w *waveformFlags) addWaveformFlags(c *cobra.Command) {
 	flags := c.Flags()
-	flags.StringVar(&w.vcdPath, "vcd", "", "write the pins to a VCD `file`, for GTKWave (implies --pins)")
+	flags.StringVar(&w.vcdPath, "vcd", "", "write the wires to a VCD `file`: those of --via spi or i2c, and otherwise the pins")
 	flags.BoolVar(&w.splitBits, "vcd-bits", false, "give the VCD one wire a bit, for PulseView and sigrok")
-	flags.StringVar(&w.wavePath, "wave", "", "draw a short run as a timing diagram, in an SVG `file` (implies --pins)")
+	flags.StringVar(&w.wavePath, "wave", "", "draw a short run as a timing diagram, in an SVG `file`")
 	parsedFlag(c, &w.from, "from", "begin the waveform at a cycle or a `time`, such as 120 or 2.5us", parseMoment)
 	parsedFlag(c, &w.to, "to", "end the waveform before a cycle or a `time`", parseMoment)
 	parsedFlag(c, &w.neurons, "neuron", "add the state, distance, ID_ and UNC_ of some `neurons`, such as 1,4..6", w.parseNeurons)
@@ -86,13 +95,16 @@ func (w *waveformFlags) wanted() bool { return w.vcdPath != "" || w.wavePath != 
 
 // interfaceToProbe gives the interface that --via, --pins and the waveform flags choose together.
 func (w *waveformFlags) interfaceToProbe(via rig.Interface, pins bool) (rig.Interface, error) {
-	if !pins && !w.wanted() {
-		return via, nil
+	isSerial := via == rig.SPI || via == rig.I2C
+	switch {
+	case isSerial && pins:
+		return via, fmt.Errorf("--pins drives the parallel bus, so it does not go with --via %v", via)
+	case isSerial && w.neurons != nil:
+		return via, fmt.Errorf("--neuron follows the chip's clock on the pins, so it does not go with --via %v", via)
+	case !isSerial && (pins || w.wanted()):
+		return rig.Pins, nil
 	}
-	if via != rig.Direct && via != rig.Pins {
-		return via, fmt.Errorf("--pins, --vcd and --wave drive the pins, so they do not go with --via %v", via)
-	}
-	return rig.Pins, nil
+	return via, nil
 }
 
 func (w *waveformFlags) createWaveformFiles(f *files) (err error) {
@@ -111,7 +123,7 @@ func (w *waveformFlags) createWaveformFiles(f *files) (err error) {
 	return err
 }
 
-func (w *waveformFlags) attach(r *rig.Rig) (err error) {
+func (w *waveformFlags) attach(r *rig.Rig) error {
 	if !w.wanted() {
 		return nil
 	}
@@ -119,15 +131,20 @@ func (w *waveformFlags) attach(r *rig.Rig) (err error) {
 	if w.to != (moment{}) && options.To <= options.From {
 		return errors.New("--to must be at least a cycle after --from")
 	}
-	w.probe, err = waveform.Attach(r, options)
-	if err != nil {
-		return err
+	if r.Config.Via == rig.Pins {
+		pins, err := waveform.Attach(r, options)
+		if err != nil {
+			return err
+		}
+		w.probe = pins
+	} else {
+		w.probe = waveform.AttachSerial(r, options, false)
 	}
 	if w.vcdFile != nil {
 		w.probe.WriteVCD(w.vcdFile.Writer, w.splitBits)
 	}
 	if w.waveFile != nil {
-		w.diagram = w.probe.Diagram()
+		w.drawDiagram = w.probe.Diagram()
 	}
 	return nil
 }
@@ -138,7 +155,7 @@ func (w *waveformFlags) commitWaveforms(wanted func(*atomicfile.File) bool) erro
 	}
 	err := w.probe.Finish()
 	if err == nil && wanted(w.waveFile) {
-		err = w.waveFile.Fill(w.diagram.WriteSVG)
+		err = w.waveFile.Fill(w.drawDiagram)
 	}
 	if err == nil && wanted(w.vcdFile) {
 		err = w.vcdFile.Commit()

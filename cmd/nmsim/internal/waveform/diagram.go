@@ -16,8 +16,8 @@ import (
 // maxDiagramCycles is the most that a diagram draws.
 const maxDiagramCycles = 1000
 
-// A Diagram is a short run, to be drawn as in a datasheet.
-type Diagram struct {
+// A diagram is a short run, to be drawn as in a datasheet.
+type diagram struct {
 	wires   []vcd.Wire
 	caption string
 	first   uint64 // edge
@@ -26,10 +26,10 @@ type Diagram struct {
 	tooLong bool
 }
 
-// Diagram starts to collect the probe's samples for a timing diagram.
-func (p *Probe) Diagram() *Diagram {
+// Diagram starts to collect the probe's samples for a timing diagram, and returns the function that draws it.
+func (p *Probe) Diagram() func(io.Writer) error {
 	c := p.rig.Chip
-	d := &Diagram{wires: p.wires, caption: fmt.Sprintf("%s at %v: a cycle is %v. DATA is hexadecimal, and dashed while nothing pulls it low.",
+	d := &diagram{wires: p.wires, caption: fmt.Sprintf("%s at %v: a cycle is %v. DATA is hexadecimal, and dashed while nothing pulls it low.",
 		c.Part().Describe(c.Chips()), c.Frequency(), c.Frequency().Seconds(1))}
 	p.sinks = append(p.sinks, func(edge uint64, lines bus.Pins, values []uint32) {
 		if d.lines == nil {
@@ -40,33 +40,24 @@ func (p *Probe) Diagram() *Diagram {
 			d.lines, d.values = append(d.lines, lines), append(d.values, slices.Clone(values))
 		}
 	})
-	return d
+	return d.writeSVG
 }
 
 // Sizes, in pixels.
 const (
-	edgeWidth, slope   = 18, 2
-	rowHeight, swing   = 32, 18
-	top, letterWidth   = 62, 6.1
-	ink, accent, faint = "#1b1f23", "#0b5cad", "#6a737d"
+	edgeWidth, slope = 18, 2
+	rowHeight, swing = 32, 18
+	top, letterWidth = 62, 6.1
 )
 
-// A canvas writes SVG. All its text is our own, and needs no escaping.
+// A canvas places a diagram's edges in a picture.
 type canvas struct {
-	io.Writer
-	*Diagram
+	svg
+	*diagram
 	left int
 }
 
 func (c *canvas) x(edge int) int { return c.left + edge*edgeWidth }
-
-func (c *canvas) text(x, y int, class, text string) {
-	fmt.Fprintf(c, "<text x=\"%d\" y=\"%d\" class=\"%s\">%s</text>\n", x, y, class, text)
-}
-
-func (c *canvas) path(class, format string, args ...any) {
-	fmt.Fprintf(c, "<path class=\"%s\" d=\"%s\"/>\n", class, fmt.Sprintf(format, args...))
-}
 
 // fitted centres the first of the texts that fits between two edges.
 func (c *canvas) fitted(from, to, y int, class string, texts ...string) {
@@ -78,25 +69,15 @@ func (c *canvas) fitted(from, to, y int, class string, texts ...string) {
 	}
 }
 
-// WriteSVG draws the diagram.
-func (d *Diagram) WriteSVG(w io.Writer) error {
+func (d *diagram) writeSVG(w io.Writer) error {
 	if d.tooLong {
 		return fmt.Errorf("a diagram holds at most %d cycles; choose them with --from and --to, or use --vcd", maxDiagramCycles)
 	}
 	rows, longestName := d.rows()
-	c := &canvas{w, d, 24 + 8*longestName}
+	c := &canvas{diagram: d, left: 24 + 8*longestName}
 	bottom := top + len(rows)*rowHeight
 	width := max(c.x(len(d.lines))+16, 16+int(letterWidth*float64(len(d.caption))))
-	fmt.Fprintf(w, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d">
-<style>
-text{font:10px 'DejaVu Sans Mono',Menlo,Consolas,monospace;fill:%[3]s;text-anchor:middle}
-path{fill:none;stroke:%[3]s;stroke-width:1.3;stroke-linejoin:round}
-.name{font-size:12px;font-weight:bold;text-anchor:end}.note{fill:%[5]s}.caption{fill:%[5]s;text-anchor:start}
-.grid{stroke:#dfe3e8;stroke-width:1}.strobe{stroke:#9cc3e8;stroke-width:1}.word{fill:#f1f5f9}.free{stroke-dasharray:3 2}
-.span{stroke:%[4]s;stroke-width:1}.command{fill:%[4]s;font-weight:bold}.latency{fill:%[4]s}
-</style>
-<rect width="100%%" height="100%%" fill="#fff"/>
-`, width, bottom+40, ink, accent, faint)
+	c.svg = beginSVG(w, width, bottom+40)
 	for edge := 1; edge < len(d.lines); edge += 2 {
 		c.path("grid", "M%d %dV%d", c.x(edge), top-8, bottom)
 		c.fitted(edge-1, edge+1, bottom+12, "note", fmt.Sprint((d.first+uint64(edge))/2))
@@ -112,13 +93,11 @@ path{fill:none;stroke:%[3]s;stroke-width:1.3;stroke-linejoin:round}
 			c.words(wire, y)
 		}
 	}
-	c.text(8, bottom+32, "caption", d.caption)
-	_, err := fmt.Fprintln(w, "</svg>")
-	return err
+	return c.end(bottom+32, d.caption)
 }
 
 // rows leaves out the side lines that never move.
-func (d *Diagram) rows() (rows []int, longestName int) {
+func (d *diagram) rows() (rows []int, longestName int) {
 	for i, wire := range d.wires {
 		moves := slices.ContainsFunc(d.values, func(v []uint32) bool { return v[i] != d.values[0][i] })
 		side := slices.Contains([]string{"G_RESET_", "CS_", "DYN_BUSY"}, wire.Name) || strings.Contains(wire.Name, "DC")

@@ -1,4 +1,4 @@
-// Package waveform turns a run on the pins into a VCD, or a timing diagram.
+// Package waveform turns a run on the pins, SPI or I2C into a VCD, or a timing diagram.
 package waveform
 
 import (
