@@ -16,6 +16,8 @@ wave() {
     shift 2
     printf '%s\n' "$script" | nmsim run --wave "$images/$name.svg" "$@" -
 }
+wave bus-spi 'vector 11
+read DIST' --via spi
 wave bus-registers 'write MINIF 0x10
 read MINIF
 idle 2
