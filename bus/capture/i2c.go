@@ -94,11 +94,11 @@ func (l *i2cLink) countUnclocked(now bus.Levels) {
 	}
 }
 
-// noteStrayBits is for clocks outside any message. A host sends up to 9 to free the bus.
+// noteStrayBits is for clocks outside any message. SCL rises once as the bus powers up, and a host sends up to 9 to free it.
 func (l *i2cLink) noteStrayBits() {
 	const recovery = 9
 	switch bits := l.decoder.StrayBits; {
-	case bits == 0 || !l.Model.Part().I2C:
+	case bits <= 1 || !l.Model.Part().I2C:
 	case !l.sawMessage && l.track.late, !l.sawMessage && bits > recovery+1:
 		l.at = l.joined
 		l.missStart("a message")
@@ -116,7 +116,7 @@ func (l *i2cLink) take(m *i2c.Decoded) {
 	l.sawMessage, l.sawOddBits = true, l.sawOddBits || m.SpareBits > 0
 	isChips := len(m.Bytes) > 0 && m.Bytes[0]>>1 == i2c.Address
 	switch {
-	case len(m.Bytes) == 0 && m.SpareBits == 0 && !mayBeLate:
+	case len(m.Bytes) == 0 && m.SpareBits == 0:
 	case mayBeLate && (!isChips || m.SpareBits > 0):
 		if l.Model.Part().I2C {
 			l.missStart("a message")

@@ -178,7 +178,8 @@ func (s *serial) judgeCoverage(links []string) {
 		s.Report.Reportf(rule, "no reply could be compared with the model, of %d", r.Replies)
 	case skipped > 0:
 		level := registers.Warning
-		if s.stateUnknown > 0 && (!s.UnknownState || s.missedTraffic || s.track.hadGap) {
+		wasAskedFor := s.UnknownState && !s.missedTraffic && !s.track.hadGap
+		if !wasAskedFor && (s.stateUnknown > 0 || skipped > r.Compared) {
 			level = registers.Error
 		}
 		s.Report.ReportAs(level, rule, "%d of the %d replies could not be compared, since the capture lacks what decided them", skipped, r.Replies)

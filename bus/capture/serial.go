@@ -153,7 +153,9 @@ func (s *serial) finish(unclosed bool) {
 	if s.result.Commands == 0 {
 		s.Report.Missed("the signals were %s", s.wiring.summary())
 	}
-	s.result.Frequency, s.result.LinkSeconds = s.Model.Frequency(), registers.Seconds(s.linkTicks)*s.tick
+	if s.tick > 0 {
+		s.result.Frequency, s.result.LinkSeconds = s.Model.Frequency(), registers.Seconds(s.linkTicks)*s.tick
+	}
 	s.setClock(s.at)
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/bus/capture"
+	"github.com/nmsim/nmsim/bus/i2c"
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -119,6 +120,7 @@ func TestLateStartInsideAVector(t *testing.T) {
 		}
 		expect(t, b.name, late(slices.Concat(long, lesson, query)...), "warning:capture-cut warning:replies-unchecked", "begins inside", "3 of 5")
 		expect(t, b.name, late(long...), "error:replies-unchecked warning:capture-cut", "no reply could be compared")
+		expect(t, b.name, late(slices.Concat(long, query[2:], query[2:], lesson, query)...), "error:replies-unchecked warning:capture-cut", "3 of 11")
 		expect(t, b.name, late(slices.Concat(lesson, query)...), "error:replies-unchecked warning:capture-cut", "after the vector that write CAT learns")
 		expect(t, b.name, late(slices.Concat(long, lesson, query, []step{read(registers.GCR, 2)})...), "failed warning:capture-cut warning:replies-unchecked")
 		// Between frames, only an answer with no vector before it shows that the start is late.
@@ -270,6 +272,14 @@ func TestSPIMistakes(t *testing.T) {
 	w.wait(at2MHz).set(bus.SCK, true).wait(at2MHz).set(bus.SCK, false).wait(at2MHz).set(bus.CS, true)
 	expect(t, "a spare clock", checkSerial(w.csv(spiNames)), "error:spi-cut", "81 clocks")
 
+	w = newWires(at2MHz).spi(usual...)
+	for i := range w.levels {
+		w.levels[i].Lines &^= bus.CS
+	}
+	if got := checkSerial(w.csv(spiNames)); !strings.Contains(got.kinds, "error:spi-joined") {
+		t.Errorf("CS tied low: %v", got)
+	}
+
 	floating := bytes.Replace(newWires(at2MHz).spi(usual...).vcd(simulation, spiNames), []byte("1D\n"), []byte("zD\n"), 1)
 	expect(t, "MISO floats", checkSerial(floating), "failed", "MISO held x or z")
 }
@@ -316,6 +326,24 @@ func TestI2CMistakes(t *testing.T) {
 
 	w = newWires(at100kHz).i2c(usual...)
 	expect(t, "triggered on the start", checkSerial(w.between(w.levels[1].Time, w.now).csv(i2cNames)), "")
+}
+
+func TestCaptureMayBeginBeforePowerComes(t *testing.T) {
+	for _, b := range serialBuses {
+		w := b.draw(append([]step{read(registers.MINIF, 2)}, usual...)...)
+		w.levels[0].Time = 2 * b.half
+		w.levels = append([]bus.Levels{{}, {Time: b.half, Lines: bus.SCL}}, w.levels...)
+		expect(t, b.name, checkSerial(w.csv(b.names)), "", "4 of 4")
+	}
+}
+
+func TestTrafficPastTheLimitsIsAnError(t *testing.T) {
+	w := newWires(at2MHz).spi(usual...)
+	w.frame(append([]byte{1, 0x81, 0, 0, 1, 1, 0, 0}, make([]byte, capture.MaxFrameChanges/16)...), make([]byte, 8+capture.MaxFrameChanges/16))
+	expect(t, "SPI", checkSerial(w.session(at2MHz/2, spiNames)), "error:capture-cut", "more than the limit")
+	long := append([]byte{writeAddress}, make([]byte, i2c.MaxDecoded)...)
+	w = newWires(at400kHz).i2c(usual...).message(strings.Repeat("y", len(long)), long...).stop()
+	expect(t, "I2C", checkSerial(w.session(at400kHz/2, i2cNames)), "error:capture-cut", "more than the limit")
 }
 
 func TestSerialChipMayDifferFromAnAssumption(t *testing.T) {
@@ -367,7 +395,7 @@ func FuzzSerial(f *testing.F) {
 	maps.Copy(names, i2cNames)
 	for _, b := range serialBuses {
 		var seed []byte
-		levels := b.draw(usual[4:]...).levels
+		levels := b.draw(read(registers.MINIF, 2)).levels
 		for i, l := range levels[1:] {
 			seed = append(seed, byte(l.Lines^levels[i].Lines)|1)
 		}

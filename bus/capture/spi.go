@@ -309,6 +309,10 @@ func (l *spiLink) leave(last bus.Levels, how string) {
 		if spi.BeginsFrame(f.MOSI) {
 			f.MOSI = f.MOSI[:len(f.MOSI)&^1]
 			l.replay(f, levels)
+			if f.IsJoined() {
+				// That is a mistake however the frame would have ended.
+				l.bridge.Deselect()
+			}
 			l.bridge.Abandon()
 		}
 		l.cut(how, "inside a frame, after %s; the rest was not checked", phrase.Plural(len(f.MISO), "byte"))

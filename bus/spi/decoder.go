@@ -35,8 +35,14 @@ func (f *Frame) IsWhole() bool {
 		return false
 	}
 	h := header(f.MOSI)
-	excess := f.MOSI[min(len(f.MOSI), headerBytes+2*h.words()):]
-	return len(f.MOSI) == headerBytes+2*h.words() || len(excess) > 0 && h.carriesComponents() && !h.isFollowedByHeader(excess)
+	excess := len(f.MOSI) - headerBytes - 2*h.words()
+	return excess == 0 || excess > 0 && h.carriesComponents() && !f.IsJoined()
+}
+
+// IsJoined reports whether another header follows the frame's words. The frame must have a header of its own.
+func (f *Frame) IsJoined() bool {
+	h := header(f.MOSI)
+	return h.isFollowedByHeader(f.MOSI[min(len(f.MOSI), headerBytes+2*h.words()):])
 }
 
 // A Decoder reads frames from the levels of the wires. It drives nothing. The zero value is ready to use.

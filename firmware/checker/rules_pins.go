@@ -42,7 +42,7 @@ var pinRules = []Rule{
 	},
 	{
 		Name: "replies-unchecked", Level: registers.Error,
-		Cause:     "Replies in a serial capture could not be compared with the model: it has no MISO, or it lacks traffic that decided the chip's state. It is a warning if the capture has no read, or if only its first replies were left out, after a late start or with --unknown-state.",
+		Cause:     "Replies in a serial capture could not be compared with the model: it has no MISO, or it lacks traffic that decided the chip's state. It is a warning if the capture has no read, or if only its first replies were left out: with --unknown-state, or no more than half after a late start.",
 		Cure:      "Record MISO too, from a reset or a FORGET on, and have the driver read something.",
 		Otherwise: "nmsim check on a capture of CS, SCK and MOSI alone",
 	},

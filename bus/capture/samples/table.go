@@ -129,7 +129,8 @@ func (t *table) refuse(line []byte, err error) {
 func isBlank(line []byte) bool { return len(bytes.Trim(line, separators+` "`)) == 0 }
 
 func isComment(line []byte) bool {
-	return len(line) > 0 && (line[0] == '#' || bytes.HasPrefix(line, []byte("; ")) || bytes.HasPrefix(line, []byte("META ")))
+	line = bytes.TrimPrefix(line, []byte(`"`))
+	return bytes.HasPrefix(line, []byte("; ")) || bytes.HasPrefix(line, []byte("# ")) || bytes.HasPrefix(line, []byte("META "))
 }
 
 func (t *table) parseRow(rest []byte) (s vcd.Sample, err error) {
