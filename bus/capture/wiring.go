@@ -86,9 +86,16 @@ func (m *Mapping) rate(s bus.Signal, v *vcd.Variable) (found match) {
 
 func findMatches(variables []vcd.Variable, signals []bus.Signal, mappings []Mapping) ([]match, error) {
 	var matches []match
-	add := func(rate func(*vcd.Variable) match) (found bool) {
-		for i := range variables {
-			if m := rate(&variables[i]); m.score > 0 && m.lines != 0 {
+	all, likely := make([]*vcd.Variable, len(variables)), []*vcd.Variable(nil)
+	for i := range variables {
+		all[i] = &variables[i]
+		if mayNameLine(variables[i].Name) {
+			likely = append(likely, all[i])
+		}
+	}
+	add := func(among []*vcd.Variable, rate func(*vcd.Variable) match) (found bool) {
+		for _, v := range among {
+			if m := rate(v); m.score > 0 && m.lines != 0 {
 				matches, found = append(matches, m), true
 			}
 		}
@@ -97,7 +104,7 @@ func findMatches(variables []vcd.Variable, signals []bus.Signal, mappings []Mapp
 	for _, s := range signals {
 		// A large design repeats its names from scope to scope.
 		scores := map[string]rating{}
-		add(func(v *vcd.Variable) match {
+		add(likely, func(v *vcd.Variable) match {
 			return rate(s, v, func(name string) rating {
 				if _, rated := scores[name]; !rated {
 					scores[name] = likeness(s.Name, name)
@@ -106,7 +113,7 @@ func findMatches(variables []vcd.Variable, signals []bus.Signal, mappings []Mapp
 			})
 		})
 		for _, m := range mappings {
-			if m.isOf(s) && !add(func(v *vcd.Variable) match { return m.rate(s, v) }) {
+			if m.isOf(s) && !add(all, func(v *vcd.Variable) match { return m.rate(s, v) }) {
 				return nil, fmt.Errorf("no signal %q of the right width for %s; the file has %s", m.Signal, m.Line, listNames(variables))
 			}
 		}

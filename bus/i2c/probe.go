@@ -26,14 +26,17 @@ const (
 // Join says how the next message follows the last. The default is [AfterStop].
 func (s *Slave) Join(how Joint) { s.joint = how }
 
-// show tells the probe of a message that has ended, and passes its error on.
-func (s *Slave) show(address uint16, isRead bool, data []byte, err error) error {
-	if s.Probe != nil {
-		if err != nil {
-			data = nil
-		}
-		s.Probe(Message{Address: address, IsRead: isRead, Acknowledged: err == nil, Data: data, Speed: s.speed, Joint: s.joint})
+// show delivers a message with the probe taken off, and then tells the probe of it. That
+// leaves a single test in Send and Receive for a slave that has none.
+func (s *Slave) show(m Message, deliver func(address uint16, message []byte) error) error {
+	probe := s.Probe
+	s.Probe = nil
+	err := deliver(m.Address, m.Data)
+	m.Acknowledged, m.Speed, m.Joint = err == nil, s.speed, s.joint
+	if err != nil {
+		m.Data = nil
 	}
-	s.joint = AfterStop
+	s.Probe, s.joint = probe, AfterStop
+	probe(m)
 	return err
 }

@@ -156,10 +156,9 @@ func (s *Slave) markRepeats(words []byte) {
 
 // Send delivers one write message: a register's address, followed by one word for each write to it.
 func (s *Slave) Send(address uint16, message []byte) error {
-	return s.show(address, false, message, s.send(address, message))
-}
-
-func (s *Slave) send(address uint16, message []byte) error {
+	if s.Probe != nil {
+		return s.show(Message{Address: address, Data: message}, s.Send)
+	}
 	if err := s.start(address, len(message), len(message) == 0); err != nil || len(message) == 0 {
 		return err
 	}
@@ -184,10 +183,9 @@ func (s *Slave) send(address uint16, message []byte) error {
 
 // Receive delivers one read message. Each word is a read of the register that the last Send named.
 func (s *Slave) Receive(address uint16, message []byte) error {
-	return s.show(address, true, message, s.receive(address, message))
-}
-
-func (s *Slave) receive(address uint16, message []byte) error {
+	if s.Probe != nil {
+		return s.show(Message{Address: address, IsRead: true, Data: message}, s.Receive)
+	}
 	// Scanners probe some or all addresses by reading one byte.
 	other := s.others[address]
 	probe := len(message) <= 1 && (address != Address && (other == nil || s.scanning) || address == Address && (s.scanning || !s.registerNamed))

@@ -303,3 +303,38 @@ func TestFramesWithNoRiseOfChipSelectBetweenThem(t *testing.T) {
 		}
 	}
 }
+
+func TestWriteThatLacksItsBitIsNamedOnlyWhereNoReadIsRight(t *testing.T) {
+	for frame, want := range map[string]bool{
+		"01 01 000002 000001 000B":      true,  // LCOMP
+		"01 01 000008 000002 0000 0007": true,  // TESTCOMP
+		"01 01 000002 000001 0000":      false, // a mistake, but it may have been meant as a read
+		"01 01 000002 000001 FFFF":      false,
+		"01 01 000006 000001 1234":      false, // MINIF, with whatever the buffer held
+		"01 01 000003 000001 1234":      false, // DIST, which shares its address with INDEXCOMP
+		"01 81 000002 000001 000B":      false,
+	} {
+		whole, byByte := board(bus.NeuroShield), board(bus.NeuroShield)
+		exchange(whole, unhex(frame))
+		byByte.SPI.Select()
+		for _, b := range unhex(frame) {
+			byByte.SPI.Transfer([]byte{b}, []byte{0})
+		}
+		for _, r := range []*rig.Rig{whole, byByte} {
+			if got := findings(r); slices.Contains(got, "error spi-write-bit") != want {
+				t.Errorf("%s: %v", frame, got)
+			}
+		}
+	}
+}
+
+func TestBeginsFrame(t *testing.T) {
+	for header, want := range map[string]bool{
+		"01 01 000006 000001": true, "00 81 000001 0000FF": true, "01 81 000001 000000": true,
+		"01 01 000006 000000": false, "00 81 000001 000000": false, "40 00 000000 950000": false, "01 81 000001 0000": false,
+	} {
+		if spi.BeginsFrame(unhex(header)) != want {
+			t.Errorf("%s: want %v", header, want)
+		}
+	}
+}
