@@ -213,7 +213,10 @@ func (c *Check) finish(last state, watching, unclosed bool) {
 		c.Report.Missed("in %s of G_CLK, DS was never high with RDY high, CS_ low and G_RESET_ high (signals: %s)",
 			phrase.Plural(c.result.Cycles, "rising edge"), c.wiring.summary())
 	}
-	if c.UnknownState && c.track.unjudged > 0 {
+	switch {
+	case c.UnknownState && c.track.lost == freshChip && !c.track.hadGap:
+		c.Report.ReportAs(registers.Error, "capture-cut", "no result was judged, since the chip's state was unknown and no reset or FORGET came")
+	case c.UnknownState && !c.result.BeganWithReset:
 		c.Report.About("start").Reportf("capture-cut", "results were not judged before the first reset or FORGET, since the chip's state was unknown")
 	}
 	if c.tick > 0 {

@@ -143,8 +143,8 @@ func (l *spiLink) read(levels []bus.Levels) *spi.Frame {
 	case f.IsWhole() && (!l.beganEarly || f.Mode == 0): // A frame that lacks its first edge can look whole in another mode.
 		l.noteCoarse(bus.SCK, f.ShortestPhase)
 		return f
-	case f.IsEmpty() && !lacksClocks:
-	case l.beganEarly && !lacksClocks:
+	case f.IsEmpty() && (!lacksClocks || l.beganEarly): // Lines may float while a board powers up.
+	case l.beganEarly:
 		l.missStart("a frame")
 	case lacksClocks, l.mayHaveLostClocks(f.ShortestPhase, f.Times):
 		l.reportTooSlow(bus.SCK)
