@@ -3,6 +3,7 @@ package capture
 import (
 	"fmt"
 	"math/bits"
+	"regexp"
 	"strings"
 
 	"github.com/nmsim/nmsim/bus"
@@ -56,11 +57,14 @@ func guessMapping(source samples.Source) string {
 			}
 		}
 	}
-	if strings.ContainsAny(mapping, " ()[]$#*!;&|<>") {
-		return "'" + mapping + "'"
+	if needsQuotes.MatchString(mapping) {
+		return "'" + strings.ReplaceAll(mapping, "'", `'\''`) + "'"
 	}
 	return mapping
 }
+
+// needsQuotes keeps a file's names text when the suggestion is pasted into a shell.
+var needsQuotes = regexp.MustCompile(`[^\w=,./+-]`)
 
 // i2cMessages counts those that the chip's address begins.
 func (g *guesser) i2cMessages(scl, sda int) (count int) {

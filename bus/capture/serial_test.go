@@ -386,6 +386,7 @@ func TestSerialSignalsAreFoundByName(t *testing.T) {
 	expect(t, "mapped over other names", checkSerial(named("CS", "SCL", "SDA", "MISO"), mapped("SCK=SCL", "MOSI=SDA")), "", "3 of 3")
 	twoWires := newWires(at100kHz).i2c(usual...).csv(map[bus.Pins]string{bus.SCL: "Channel 1", bus.SDA: "Channel 0"})
 	expect(t, "numbered I2C", checkSerial(twoWires), "refused", "--map 'SCL=Channel 1,SDA=Channel 0'")
+	expect(t, "a name with a quote", checkSerial(bytes.Replace(twoWires, []byte("Channel 1"), []byte("a'`b`"), 1)), "refused", `'SCL=a'\''`+"`b`,")
 	expect(t, "mapped I2C", checkSerial(twoWires, mapped("SCL=Channel 1", "SDA=Channel 0")), "", "3 of 3")
 }
 
