@@ -2,6 +2,7 @@ package capture
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,17 +76,17 @@ var spellings = map[string][]string{
 	"RDY": {"rdy", "ready"}, "ID_": {"id"}, "UNC_": {"unc"},
 }
 
-// stems holds the spellings of every bus's lines.
-var stems = func() (all struct {
-	parallel []string
-	serial   map[string]bool
-}) { all.serial = map[string]bool{}; for _, names := range spellings {
-	all.parallel = append(all.parallel, names...)
-}; for _, names := range serialSpellings {
-	for _, name := range slices.Concat(names.sure, names.vague) {
-		all.serial[name] = true
+var parallelStems = slices.Concat(slices.Collect(maps.Values(spellings))...)
+
+var isSerialStem = func() map[string]bool {
+	stems := map[string]bool{}
+	for _, names := range serialSpellings {
+		for _, name := range slices.Concat(names.sure, names.vague) {
+			stems[name] = true
+		}
 	}
-}; return all }()
+	return stems
+}()
 
 // mayNameLine is a quick test that rules out nearly all of a large design's signals, and none that [likeness] would take.
 func mayNameLine(name string) bool {
@@ -94,7 +95,7 @@ func mayNameLine(name string) bool {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) }) {
 		// A bus's name may be glued on: spi, nm, cm, or the c of i2c.
 		for glued := range min(len(word), len("spi")+1) {
-			if stems.serial[word[glued:]] {
+			if isSerialStem[word[glued:]] {
 				return true
 			}
 		}
@@ -102,7 +103,7 @@ func mayNameLine(name string) bool {
 			letters += word
 		}
 	}
-	return len(letters) <= longest && slices.ContainsFunc(stems.parallel, func(stem string) bool { return strings.Contains(letters, stem) })
+	return len(letters) <= longest && slices.ContainsFunc(parallelStems, func(stem string) bool { return strings.Contains(letters, stem) })
 }
 
 // A rating scores how well a signal's name matches a line. A score of 0 is no match.
