@@ -90,6 +90,14 @@ linters:
             - github.com/nmsim/nmsim/chip$
             - github.com/nmsim/nmsim/bus$
             - github.com/nmsim/nmsim/knowledgefile/textfile
+        samples:
+          list-mode: lax
+          files: ["**/bus/capture/samples/*.go", "!$test"]
+          deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
+          allow:
+            - github.com/nmsim/nmsim/registers
+            - github.com/nmsim/nmsim/bus/vcd
+            - github.com/nmsim/nmsim/knowledgefile/textfile
         capture:
           list-mode: lax
           files: ["**/bus/capture/*.go", "!$test"]
@@ -98,8 +106,8 @@ linters:
             - github.com/nmsim/nmsim/registers
             - github.com/nmsim/nmsim/chip$
             - github.com/nmsim/nmsim/bus$
-            - github.com/nmsim/nmsim/bus/parallel
-            - github.com/nmsim/nmsim/bus/vcd
+            - github.com/nmsim/nmsim/bus/
+            - github.com/nmsim/nmsim/chip/coprocessor/dyn
         driver:
           list-mode: lax
           files: ["**/firmware/*.go", "**/firmware/checker/*.go", "!$test"]
@@ -148,6 +156,18 @@ linters:
             - github.com/nmsim/nmsim/firmware/board$
             - github.com/nmsim/nmsim/firmware/script
             - github.com/nmsim/nmsim/firmware/checker
+        device:
+          list-mode: lax
+          files: ["**/firmware/device/*.go", "**/firmware/probe/*.go", "!$test"]
+          deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
+          allow:
+            - github.com/nmsim/nmsim/registers
+            - github.com/nmsim/nmsim/bus
+            - github.com/nmsim/nmsim/knowledgefile$
+            - github.com/nmsim/nmsim/firmware$
+            - github.com/nmsim/nmsim/firmware/device
+            - github.com/nmsim/nmsim/firmware/rig
+            - github.com/nmsim/nmsim/firmware/script
         hosts:
           list-mode: lax
           files: ["**/firmware/host/**", "**/firmware/nmtest/*.go", "**/firmware/libnmsim/*.go", "!$test"]
@@ -160,6 +180,7 @@ linters:
             - github.com/nmsim/nmsim/firmware/rig
             - github.com/nmsim/nmsim/firmware/board
             - github.com/nmsim/nmsim/firmware/host
+            - github.com/nmsim/nmsim/firmware/script
             - github.com/nmsim/nmsim/knowledgefile/atomicfile
             - github.com/nmsim/nmsim/knowledgefile/textfile
     errcheck:

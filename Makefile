@@ -28,7 +28,8 @@ lint:
 
 lint-python:
 	$(PYTHON) -m flake8 --max-line-length 120 $$(git ls-files '*.py')
-	$(PYTHON) -m mypy --strict --cache-dir=/dev/null firmware/host/linux/python/RPi docs/examples
+	$(PYTHON) -m mypy --strict --cache-dir=/dev/null firmware/host/linux/python \
+		$$(git ls-files 'docs/*.py' | grep -v /test_)
 
 bench: build
 	bin/nmsim bench --large --time 1s

@@ -43,6 +43,17 @@ func (c *Chip) Idle(clocks uint64) {
 // ZeroCounts restarts the counts of clocks and commands, so that setting a chip up is left out of them.
 func (c *Chip) ZeroCounts() { c.clock, c.commands = 0, 0 }
 
+// PowerCycle switches the chip off and on, with that many chips in its chain, and calls prepare.
+// Neither counts as clocks or commands.
+func (c *Chip) PowerCycle(chips int, prepare func()) {
+	clock, commands := c.Clock(), c.Commands()
+	c.chips = chips
+	c.Reset()
+	prepare()
+	c.drain()
+	c.clock, c.commands = clock, commands
+}
+
 // Reset pulses G_RESET_, and waits until the chip is ready.
 func (c *Chip) Reset() {
 	e := c.begin(registers.Reset, 0)

@@ -57,6 +57,7 @@ type Finding struct {
 	Clock   uint64 // of the first occurrence
 	Count   uint64 // how many times so far
 	Last    Place  // of the latest occurrence
+	Stack   *Stack // of the first occurrence; nil if the input is no program
 
 	// Assumed is set by [Reporter.Assume], which leaves the other fields empty.
 	Assumed Assumptions

@@ -55,6 +55,9 @@ type Slave struct {
 	registerNamed bool
 	// scanning is set from a probe of another address until the next message that is no probe.
 	scanning bool
+	// probedSeveral is set once a probe of another address has been followed by a second address. One alone may be a driver's wrong one.
+	probedSeveral bool
+	lastProbed    *uint16
 }
 
 // A Device is another one on the bus, which acknowledges every message to its address.
@@ -97,7 +100,7 @@ func (s *Slave) Finish() {
 }
 
 // FoundByScan reports whether the host has probed several addresses, and the chip has answered to its own.
-func (s *Slave) FoundByScan() bool { return s.addressed && !s.Absent && s.scanning }
+func (s *Slave) FoundByScan() bool { return s.addressed && !s.Absent && s.scanning && s.probedSeveral }
 
 // A byte is followed by its acknowledge; a message also has a start, and a stop or a repeated start.
 const bitsPerByte, framingBits = 9, 2
@@ -110,6 +113,7 @@ func (s *Slave) start(address uint16, bytes int, probe bool) error {
 		s.missChip(address, bytes, probe)
 	}
 	s.addressed = s.addressed || s.part.I2C && address == Address
+	s.probedSeveral = s.probedSeveral || s.scanning && address == Address
 	if !s.Acknowledges(address) {
 		return ErrNoAcknowledge
 	}
@@ -123,6 +127,9 @@ func (s *Slave) start(address uint16, bytes int, probe bool) error {
 // missChip is for a message that does not reach the chip. One to another address is another device's, and no mistake.
 func (s *Slave) missChip(address uint16, bytes int, probe bool) {
 	s.scanning = probe
+	if probe {
+		s.probedSeveral, s.lastProbed = s.probedSeveral || s.lastProbed != nil && *s.lastProbed != address, &address
+	}
 	switch {
 	case s.Absent:
 		s.Report.Missed("I2C was used, and the fault no-board has taken the board away")

@@ -8,12 +8,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/nmsim/nmsim/firmware/board"
 	"github.com/nmsim/nmsim/firmware/board/sdcard"
 	"github.com/nmsim/nmsim/firmware/host/avr"
 	"github.com/nmsim/nmsim/firmware/host/avr/toolchain"
 	"github.com/nmsim/nmsim/firmware/rig"
+	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
 	"github.com/spf13/cobra"
 )
 
@@ -56,7 +58,11 @@ It needs simavr's library and a C compiler (cc, or $CC).`,
 			}
 			o.files.protect(args[0])
 			return o.runFirmware(args[0], func(ctx context.Context, r *rig.Rig, directory string) (int, []string, error) {
-				return o.runImage(ctx, r, directory, args[0], args[0])
+				image, err := o.readImage(args[0], args[0])
+				if err != nil {
+					return 0, nil, err
+				}
+				return o.runImage(ctx, r, directory, image)
 			})
 		},
 	}
@@ -68,6 +74,9 @@ It needs simavr's library and a C compiler (cc, or $CC).`,
 func (o *sketchOptions) checkAVR() error {
 	if o.board.Name != "" && o.board.SPISpeed == 0 && !o.board.Part.I2C {
 		return fmt.Errorf("the %s has its own processor, so no AVR can reach its chip; use sketch without --mcu", o.board.Name)
+	}
+	if o.gdbPort == nil && o.sketch.Debugging.BreakOn != nil {
+		return errors.New("--break-on stops an AVR for avr-gdb, so it needs --gdb PORT")
 	}
 	return avr.ErrUnsupported
 }
@@ -82,7 +91,26 @@ func (o *sketchOptions) buildAndRunImage(ctx context.Context, r *rig.Rig, direct
 	if o.gdbPort != nil {
 		o.remark("the image to give avr-gdb is %s", path)
 	}
-	return o.runImage(ctx, r, directory, o.builder.Sketch, path)
+	image, err := o.readImage(o.builder.Sketch, path)
+	if err != nil {
+		return 0, nil, err
+	}
+	image.Unrelaxed = sync.OnceValue(func() *avr.Image { return o.buildUnrelaxed(build) })
+	return o.runImage(ctx, r, directory, image)
+}
+
+// buildUnrelaxed may be called after the run, when its directory has gone. If it fails, only the lines suffer.
+func (o *sketchOptions) buildUnrelaxed(build toolchain.Build) (image *avr.Image) {
+	directory, remove, err := atomicfile.MkdirTemp("nmsim-sketch-")
+	if err != nil {
+		return nil
+	}
+	defer remove()
+	build.Directory, build.Messages, build.Unrelaxed = directory, nil, true
+	if path, err := build.Image(context.Background()); err == nil {
+		image, _ = o.readImage(o.builder.Sketch, path)
+	}
+	return image
 }
 
 func (o *sketchOptions) readImage(name, path string) (*avr.Image, error) {
@@ -94,12 +122,8 @@ func (o *sketchOptions) readImage(name, path string) (*avr.Image, error) {
 	return avr.ReadImage(name, file, o.mcu)
 }
 
-func (o *sketchOptions) runImage(ctx context.Context, r *rig.Rig, directory, name, path string) (status int, remarks []string, err error) {
-	run := avr.Run{Rig: r, Loops: o.sketch.Loops, Input: o.stdin, Output: os.Stdout}
-	run.Image, err = o.readImage(name, path)
-	if err != nil {
-		return 0, nil, err
-	}
+func (o *sketchOptions) runImage(ctx context.Context, r *rig.Rig, directory string, image *avr.Image) (status int, remarks []string, err error) {
+	run := avr.Run{Image: image, Rig: r, Loops: o.sketch.Loops, Debugging: o.sketch.Debugging, Input: o.stdin, Output: os.Stdout}
 	run.Directory, err = os.MkdirTemp(directory, "simavr")
 	if err != nil {
 		return 0, nil, err

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -13,7 +15,9 @@ var (
 	// A block may name the tools that it needs, after the word console.
 	consoleBlock = regexp.MustCompile("(?ms)^```console([^\n]*)\n(.*?)^```$")
 	prompt       = regexp.MustCompile(`(?m)^\$ `)
-	link         = regexp.MustCompile(`\]\(([^)#:]+)[#)]`)
+	link         = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]+))?\)`)
+	heading      = regexp.MustCompile(`(?m)^#+ (.*)`)
+	notInAnchor  = regexp.MustCompile(`[^\w -]`)
 )
 
 func pages(t *testing.T) map[string]string {
@@ -76,8 +80,16 @@ func runShown(t *testing.T, directory, line, shown string) {
 func TestDocsLinkToWhatExists(t *testing.T) {
 	for path, text := range pages(t) {
 		for _, target := range link.FindAllStringSubmatch(text, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), target[1])); err != nil {
+			file := filepath.Join(filepath.Dir(path), cmp.Or(target[1], filepath.Base(path)))
+			if _, err := os.Stat(file); err != nil {
 				t.Errorf("%s: %v", path, err)
+			}
+			page, _ := os.ReadFile(file)
+			isTarget := func(title []string) bool {
+				return strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-") == target[2]
+			}
+			if target[2] != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(string(page), -1), isTarget) {
+				t.Errorf("%s: %s has no heading %s", path, file, target[2])
 			}
 		}
 	}

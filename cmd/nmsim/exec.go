@@ -42,6 +42,7 @@ reached the chip.`,
 	}
 	s.addBoardFlags(c)
 	parsedFlag(c, &program.Address, "spidev", "the chip's `node`, as the B.C of /dev/spidevB.C (default 0.0)", linux.ParseSPIAddress)
+	addDebuggingFlags(c, &program.Debugging)
 	c.Flags().SetInterspersed(false)
 	return c
 }
@@ -53,12 +54,12 @@ func (s *boardSession) execute(program *linux.Program) error {
 		return fmt.Errorf("exec takes a Raspberry Pi's pin for --cs, by its BCM number: GPIO%d, not %[1]d", *s.selectPin)
 	}
 	program.FindSelect = s.selectPin == nil
-	program.Outputs = []string{s.reports.jsonPath, s.reports.junitPath, s.recordPath, s.save}
+	program.Outputs = []string{s.reports.jsonPath, s.reports.junitPath, s.recordPath, s.vcdPath, s.save}
 	program.OnWait = func(reason string) { s.remark("%s", reason) }
 	return s.runProgram(strings.Join(program.Args, " "), func(r *rig.Rig) (int, []string, error) {
 		s.files.leaveSignals()
 		defer s.files.discardOnSignal()
-		program.Rig = r
+		program.Rig, program.Knowledge, program.Strict = r, s.knowledge, s.strict
 		ending, err := program.Run()
 		s.beforeExit = func() {
 			if s.status == ending.Status {

@@ -46,7 +46,7 @@ does not count as a client. --for disconnects a client at that simulated time.
 A request is a letter, a 16-bit length (high byte first) and that many bytes. A reply
 is a status (0 for success), a length and bytes. S sends an SPI frame and gets MISO;
 I takes an I2C address, a 16-bit count to read, and the bytes to write. The rest are
-in docs/drivers.md. There is no authentication, so it listens on loopback by default.`,
+in docs/socket.md. There is no authentication, so it listens on loopback by default.`,
 		Example: `  nmsim serve
   nmsim serve --listen ./chip.sock --shared --save neurons.nmk
   nmsim serve --listen 127.0.0.1:0 --once --strict --junit report.xml`,

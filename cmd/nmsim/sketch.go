@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
 	"time"
 
@@ -50,8 +51,10 @@ its image runs as under nmsim avr. Without --mcu it is built with the host's C++
 			if o.mcu != nil {
 				check, run = o.checkAVR, o.buildAndRunImage
 			}
-			if o.mcu != nil && c.Flags().Changed("watchdog") {
-				return errors.New("--watchdog is for a sketch on the host; with --mcu, use --for")
+			for _, flag := range [][2]string{{"watchdog", "use --for"}, {"debug", "use --gdb"}, {"sanitize", "leave it out"}} {
+				if o.mcu != nil && c.Flags().Changed(flag[0]) {
+					return fmt.Errorf("--%s is for a sketch on the host; with --mcu, %s", flag[0], flag[1])
+				}
 			}
 			if err := errors.Join(o.checkRunFlags(), check()); err != nil {
 				return err
@@ -65,6 +68,8 @@ its image runs as under nmsim avr. Without --mcu it is built with the host's C++
 	o.addAVRFlags(c, "build with the Arduino tools for this `board`, uno or mega, and run the image on simavr")
 	flags.StringArrayVar(&o.builder.Libraries, "library", nil, "a library's `directory`, or a directory of libraries; may be repeated")
 	flags.DurationVar(&o.sketch.Watchdog, "watchdog", 2*time.Second, "the processor time without traffic or output that counts as a hang")
+	flags.BoolVar(&o.builder.Sanitize, "sanitize", false, "check for bad memory accesses and undefined behaviour")
+	flags.BoolVar(&o.sketch.Debug, "debug", false, "run the sketch under gdb, stopped in setup()")
 	o.addRunFlags(c)
 	return c
 }
@@ -73,6 +78,7 @@ func (o *sketchOptions) addRunFlags(c *cobra.Command) {
 	c.Flags().StringVar(&o.sketch.Card, "sd", "", "the `directory` that is the SD card (default: no card)")
 	c.Flags().IntVar(&o.sketch.Loops, "loops", 10, "how many calls of loop() with bus traffic or output end the run, once input has ended")
 	o.addBoardFlags(c)
+	addDebuggingFlags(c, &o.sketch.Debugging)
 }
 
 func (o *sketchOptions) checkRunFlags() error {
@@ -90,7 +96,10 @@ func (o *sketchOptions) checkHost() error {
 	case o.sketch.Watchdog < 200*time.Millisecond:
 		return errors.New("--watchdog is at least 200ms")
 	case o.gdbPort != nil:
-		return errors.New("--gdb needs --mcu")
+		return errors.New("--gdb needs --mcu; on the host, use --debug")
+	}
+	if _, err := exec.LookPath("gdb"); err != nil && (o.sketch.Debug || o.sketch.Debugging.BreakOn != nil) {
+		return errors.New("--debug and --break-on run the sketch under gdb, which was not found")
 	}
 	return arduino.ErrUnsupported
 }
@@ -133,9 +142,5 @@ func (o *sketchOptions) buildAndRunOnHost(ctx context.Context, r *rig.Rig, direc
 		return 0, nil, err
 	}
 	ending, err := o.sketch.Run(ctx)
-	remarks = ending.Remarks
-	if ending.Signal != "" {
-		remarks = append(remarks, "the sketch ended with a signal: "+ending.Signal)
-	}
-	return ending.Status, remarks, err
+	return ending.Status, ending.Remarks, err
 }

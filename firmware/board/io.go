@@ -1,5 +1,5 @@
 // Package board simulates everything on a board except the chip: the host's pins, the other
-// devices on the SPI and I2C buses, and the inputs that a stimulus drives. Every host uses it.
+// devices on the SPI and I2C buses, and the inputs that a stimulus drives.
 package board
 
 import (
@@ -17,6 +17,8 @@ import (
 type IO struct {
 	// Report takes the host's mistakes in setting up and selecting. It may be nil.
 	Report registers.Reporter
+	// ReportLater, if set, gives a reporter whose findings are placed at the present transfer.
+	ReportLater func() registers.Reporter
 
 	board    bus.Board
 	bridge   *spi.Bridge
@@ -69,7 +71,8 @@ func (io *IO) TimeIsUp() bool { return io.limit != 0 && io.clock.Elapsed() >= io
 
 // Stop records that the host was stopped from outside, so what it left unfinished is no mistake.
 func (io *IO) Stop() {
-	io.stopped, io.selects.stray = true, nil
+	io.JudgeStray()
+	io.stopped = true
 	io.bridge.Abandon()
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nmsim/nmsim/bus/spi"
+	"github.com/nmsim/nmsim/registers"
 )
 
 // An SPIDevice is another device on the SPI bus that answers, such as an SD card.
@@ -22,6 +23,7 @@ type selects struct {
 	stray []byte
 	// selectWasInput is whether the chip's select was an input when the first of those was sent.
 	selectWasInput bool
+	reportStray    registers.Reporter
 }
 
 // selectState is what a pin has shown of being a chip select. Nothing says which pins are, so
@@ -148,7 +150,10 @@ func (io *IO) transferOther(settings spi.Settings, mosi, miso []byte) {
 	const kept = 8 // enough for a header
 	s := &io.selects
 	if len(s.stray) == 0 {
-		s.selectWasInput = io.Drive(io.SelectPin()) < Low
+		s.selectWasInput, s.reportStray = io.Drive(io.SelectPin()) < Low, io.Report
+		if io.ReportLater != nil {
+			s.reportStray = io.ReportLater()
+		}
 	}
 	s.stray = append(s.stray, mosi[:min(len(mosi), kept-len(s.stray))]...)
 	io.clock.Carry(8*len(mosi), io.bridge.SpeedOf(settings))
@@ -188,13 +193,21 @@ func (io *IO) endStray(changing Pin) {
 		io.Report.Missed("%v was used, and this board's is %s", s.lowPins[other], chips.number())
 	case isFrame && s.selectWasInput:
 		io.Report.Missed("the chip's select, %v, was not an output", chips)
-		io.Report.Reportf("select-not-output", "a frame for the chip was sent while its select, %v, was not an output, so it reached nobody", chips)
+		s.reportStray.Reportf("select-not-output", "a frame for the chip was sent while its select, %v, was not an output, so it reached nobody", chips)
 	default:
 		io.Report.Missed("no chip select pin was low, and this board's is %s", chips.number())
 		if isFrame {
-			io.Report.Reportf("spi-unselected", "a frame for the chip was sent while its select, %v, was high", chips)
+			s.reportStray.Reportf("spi-unselected", "a frame for the chip was sent while its select, %v, was high", chips)
 		}
 	}
+}
+
+// JudgeStray is [IO.Finish] for a host that is being stopped. It drops bytes that may be another device's, whose select was yet to rise.
+func (io *IO) JudgeStray() {
+	if len(io.selects.lowPins) == 0 {
+		io.Finish()
+	}
+	io.selects.stray = nil
 }
 
 // Finish judges the last bytes of a run.

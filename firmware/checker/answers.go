@@ -51,7 +51,7 @@ func (c *Checker) readAnswer(e *registers.Event) {
 		c.trip(kind{rule: "cat-before-dist", level: registers.Warning, subject: "Read DIST"},
 			"Read DIST came after the answer's Read CAT, and gave %s, which is not that answer's distance", bus.Format(e.Address, e.Value))
 	case e.Facts.Has(registers.MixedPending):
-		c.heldCategory = c.hold(kind{rule: "cat-before-dist"}, func() string { return lowestNotNearest(e) })
+		c.heldCategory = c.hold(kind{rule: "cat-before-dist"}, registers.OfAnswer, func() string { return lowestNotNearest(e) })
 	case e.Facts.Has(registers.SkippedSelection):
 		c.trip(kind{rule: "answer-skipped"}, "a second Read DIST dropped the answer before it, whose category was never read")
 	}
@@ -63,7 +63,7 @@ func (c *Checker) readAnswer(e *registers.Event) {
 // readStatus checks a Read NSR in normal mode.
 func (c *Checker) readStatus(e *registers.Event) {
 	if e.Components > 0 && c.statusRead == nil {
-		c.statusRead = new(c.now())
+		c.statusRead = new(c.suspect(registers.OfAnswer))
 	}
 	if c.answers.noneInContext {
 		c.holdEmptyContext(e)
@@ -77,14 +77,18 @@ func (c *Checker) useAnswer(e *registers.Event) {
 	}
 	now, then := settingsOf(e), c.sentUnder
 	if c.answers.isFresh && (now.gcr != then.gcr || now.knn != then.knn) {
-		c.trip(kind{rule: "settings-mid-vector", level: registers.Warning, subject: "answer"},
+		changed := registers.GCR
+		if now.gcr == then.gcr {
+			changed = registers.NSR
+		}
+		c.tripAt(c.changeOf(changed), kind{rule: "settings-mid-vector", level: registers.Warning, subject: "answer"},
 			"GCR or the KNN bit changed after the vector, so %v answers under the old setting", accessOf(e))
 	}
 }
 
 func (c *Checker) holdEmptyContext(e *registers.Event) {
 	c.answers.noneInContext = false
-	c.heldContext = c.hold(kind{rule: "empty-context"}, func() string { return c.emptyContext(e) })
+	c.heldContext = c.hold(kind{rule: "empty-context"}, registers.OfAnswer, func() string { return c.emptyContext(e) })
 }
 
 // endStatus reports a status that was read inside a vector which then never ended.

@@ -21,13 +21,16 @@ type Checker struct {
 	Place func() registers.Place
 	// OnFinding is told of each finding the first time only. It may be nil.
 	OnFinding func(registers.Finding)
+	// Capture gives findings their call stacks. It may be nil.
+	Capture registers.Capture
 
-	part     registers.Part
-	clock    uint64
-	allowed  map[string]bool
-	seen     map[kind]int // indexes into findings
-	findings []registers.Finding
-	assumed  registers.Assumptions
+	part    registers.Part
+	clock   uint64
+	access  access // of the command that is being checked
+	assumed registers.Assumptions
+
+	ledger
+	outsideTest *ledger // the run's, while a test has its own
 
 	paused  bool
 	checked bool     // something has reached the chip
@@ -39,31 +42,23 @@ type Checker struct {
 	protocol
 }
 
-// Findings of one kind are repeats of each other.
-type kind struct {
-	rule    string
-	level   registers.Level
-	subject string
-	access  access
-}
-
-type held struct {
-	kind
-	registers.Finding
-}
-
 // New makes a checker for a chip that is out of reset.
 func New(part registers.Part) *Checker {
-	return &Checker{part: part, allowed: map[string]bool{}, seen: map[kind]int{}}
+	return &Checker{part: part, ledger: ledger{allowed: map[string]bool{}, seen: map[kind]int{}}}
 }
 
 // Allowable lists what [Checker.Allow] takes.
 func Allowable() []string { return append(RuleNames(), All) }
 
+// AllowableNamed finds one of those, in any letter case.
+func AllowableNamed(name string) (string, error) {
+	return phrase.Choose("rule", name, Allowable(), strings.Clone)
+}
+
 // Allow silences rules from now on, or with [All] every rule.
 func (c *Checker) Allow(names ...string) error {
 	for _, name := range names {
-		name, err := phrase.Choose("rule", name, Allowable(), strings.Clone)
+		name, err := AllowableNamed(name)
 		if err != nil {
 			return err
 		}
@@ -87,8 +82,12 @@ func Cure(f registers.Finding) string {
 	return rule.Cure
 }
 
-// Describe puts all of a finding on one line.
+// Describe puts all of a finding on one line, and its stack on those that follow.
 func Describe(f registers.Finding) string {
+	return strings.Join(append([]string{headline(f)}, f.Stack.Lines()...), "\n  ")
+}
+
+func headline(f registers.Finding) string {
 	text := fmt.Sprintf("%v: %s [%s, clock %d, count %d]. %s", f.Level, f.Message, f.Rule, f.Clock, f.Count, Cure(f))
 	if where := f.Place.String(); where != "" {
 		return where + ": " + text
@@ -103,15 +102,22 @@ func (c *Checker) Report(f registers.Finding) {
 	case f.Assumed != 0:
 		c.assumed |= f.Assumed
 	case f.Rule != registers.NothingChecked:
-		c.release(c.hold(kind{rule: f.Rule, level: f.Level, subject: f.Subject}, func() string { return f.Message }))
+		c.trip(kindOf(f), "%s", f.Message)
 	case len(c.missed) < mostMissed && !slices.Contains(c.missed, f.Message):
 		c.missed = append(c.missed, f.Message)
 	}
 }
 
+// ReportLater returns a reporter for a bus that cannot yet tell whether its present transfer is a mistake.
+// The findings that it takes are placed at that transfer.
+func (c *Checker) ReportLater() registers.Reporter {
+	at := c.suspect(registers.OfTransfer)
+	return func(f registers.Finding) { c.tripAt(at, kindOf(f), "%s", f.Message) }
+}
+
 // Pause leaves the commands unchecked until Resume: they are not the driver's, or cannot be followed.
 func (c *Checker) Pause() {
-	c.settleAll()
+	c.Settle()
 	c.paused = true
 }
 
@@ -121,20 +127,28 @@ func (c *Checker) Resume() { c.paused, c.protocol = false, protocol{} }
 // MarkChecked records that the run has checked something, though no command may have reached the chip.
 func (c *Checker) MarkChecked() { c.checked = true }
 
+// Prepare runs commands that are checked, but are not the firmware's, so that a run with no others has checked nothing.
+func (c *Checker) Prepare(send func()) {
+	checked := c.checked
+	send()
+	c.checked = checked
+	registers.Reporter(c.Report).Missed("a test's own script statements do not count")
+}
+
 // Checked reports whether the run has checked anything.
 func (c *Checker) Checked() bool { return c.checked }
 
 // Finish settles what awaited a further command, and reports a run that checked
 // nothing. It is for the end of a script or a capture.
 func (c *Checker) Finish() {
-	c.settleAll()
+	c.Settle()
 	if !c.paused {
 		c.endWalk()
 		c.endStatus()
 	}
 	nothing := kind{rule: registers.NothingChecked}
 	if _, told := c.seen[nothing]; !c.checked && !told {
-		c.trip(nothing, "%s", strings.Join(append([]string{"no command reached the chip"}, c.missed...), "; "))
+		c.tripAt(c.now(), nothing, "%s", strings.Join(append([]string{"no command reached the chip"}, c.missed...), "; "))
 	}
 }
 
@@ -146,77 +160,9 @@ func (c *Checker) FinishProgram() {
 	c.Finish()
 }
 
-func (c *Checker) settleAll() {
+// Settle reports the mistakes that only the right next command would have excused.
+func (c *Checker) Settle() {
 	c.release(c.heldCategory)
 	c.release(c.heldContext)
 	c.heldCategory, c.heldContext = nil, nil
-}
-
-func (c *Checker) trip(k kind, format string, args ...any) {
-	c.release(c.hold(k, func() string { return fmt.Sprintf(format, args...) }))
-}
-
-// tripEach is trip for a mistake that each command of a burst makes.
-func (c *Checker) tripEach(e *registers.Event, k kind, format string, args ...any) {
-	if h := c.hold(k, func() string { return fmt.Sprintf(format, args...) }); h != nil {
-		h.Count = uint64(e.Commands())
-		c.release(h)
-	}
-}
-
-// A moment is where and when a command came, kept for a mistake that only shows later.
-type moment struct {
-	place registers.Place
-	clock uint64
-}
-
-func (c *Checker) now() moment {
-	if c.Place == nil {
-		return moment{clock: c.clock}
-	}
-	return moment{c.Place(), c.clock}
-}
-
-// tripAt is trip for a mistake that an earlier command made.
-func (c *Checker) tripAt(at moment, k kind, format string, args ...any) {
-	if h := c.hold(k, func() string { return fmt.Sprintf(format, args...) }); h != nil {
-		h.Place, h.Last, h.Clock = at.place, at.place, at.clock
-		c.release(h)
-	}
-}
-
-// hold makes a finding, here and now, without counting it. Only the first of a kind pays for a message.
-func (c *Checker) hold(k kind, message func() string) *held {
-	if c.allowed[k.rule] || c.allowed[All] {
-		return nil
-	}
-	at := c.now()
-	h := &held{k, registers.Finding{Rule: k.rule, Place: at.place, Clock: at.clock, Count: 1}}
-	if _, repeat := c.seen[k]; !repeat {
-		h.Message, h.Last, h.Level, h.Subject = message(), h.Place, k.level, k.subject
-		if k.access != (access{}) {
-			h.Subject = k.access.String()
-		}
-		if h.Level == 0 {
-			rule, _ := RuleNamed(k.rule)
-			h.Level = rule.Level
-		}
-	}
-	return h
-}
-
-func (c *Checker) release(h *held) {
-	if h == nil {
-		return
-	}
-	if i, repeat := c.seen[h.kind]; repeat {
-		c.findings[i].Count += h.Count
-		c.findings[i].Last = h.Place
-		return
-	}
-	c.seen[h.kind] = len(c.findings)
-	c.findings = append(c.findings, h.Finding)
-	if c.OnFinding != nil {
-		c.OnFinding(h.Finding)
-	}
 }

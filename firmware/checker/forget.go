@@ -8,6 +8,7 @@ import (
 // forgetting follows what a FORGET takes with it, and what it leaves.
 type forgetting struct {
 	gcr, minif, maxif setting
+	forgotAt          moment // the last FORGET
 	// restored holds the NCRs of the records written since the last FORGET, each with
 	// the length of its records: 0 if they fill their neurons, or differ.
 	restored map[uint8]int
@@ -17,6 +18,7 @@ type forgetting struct {
 	cleared, usedSinceCleared bool
 	// clearedUpTo counts the indexes from 0 that a run of TESTCOMP has reached, until the run is judged.
 	clearedUpTo int
+	clearBegan  moment
 	// byTestcat is set while the neurons are committed only because TESTCAT gave them a category.
 	byTestcat bool
 	// withoutAIF is the first record that was restored whole but for its AIF.
@@ -57,6 +59,9 @@ func (f *forgetting) readSetting(e *registers.Event) {
 // clear takes a Write TESTCOMP.
 func (c *Checker) clear(e *registers.Event) {
 	c.cleared, c.usedSinceCleared = true, false
+	if e.Index == 0 {
+		c.clearBegan = c.suspect(registers.OfRecord)
+	}
 	if e.Index == c.clearedUpTo {
 		c.clearedUpTo += e.Commands()
 	}
@@ -65,7 +70,7 @@ func (c *Checker) clear(e *registers.Event) {
 // endClear judges a run of TESTCOMP, once the driver has gone on to something else.
 func (c *Checker) endClear() {
 	if c.clearedUpTo == c.part.Length-1 {
-		c.trip(kind{rule: "stale-byte", level: registers.Note, subject: "TESTCOMP"}, "TESTCOMP cleared %d of a neuron's %d bytes, and left the last", c.clearedUpTo, c.part.Length)
+		c.tripAt(c.clearBegan, kind{rule: "stale-byte", level: registers.Note, subject: "TESTCOMP"}, "TESTCOMP cleared %d of a neuron's %d bytes, and left the last", c.clearedUpTo, c.part.Length)
 	}
 	c.clearedUpTo = 0
 }
@@ -73,6 +78,7 @@ func (c *Checker) endClear() {
 func (c *Checker) forget() {
 	c.endClear()
 	c.endStatus()
+	c.forgotAt = c.suspect(registers.OfMode)
 	c.byTestcat, c.withoutAIF, c.restoredOnlyFirst = false, nil, false
 	for _, s := range []*setting{&c.gcr, &c.minif, &c.maxif} {
 		s.dropped = s.changed
@@ -104,9 +110,9 @@ func (c *Checker) missSetting(a registers.Address, restored bool) {
 	k, name := kind{rule: "setting-lost", access: access{registers.Write, a}}, bus.Name(a, registers.Write)
 	switch {
 	case restored:
-		c.trip(k, "FORGET put %s back from %d to %d, and the restore did not write it again", name, s.value, afterForget)
+		c.tripAt(c.forgotAt, k, "FORGET put %s back from %d to %d, and the restore did not write it again", name, s.value, afterForget)
 	case !s.used:
-		c.trip(k, "%s was set to %d, but a FORGET put it back to %d before any vector", name, s.value, afterForget)
+		c.tripAt(c.forgotAt, k, "%s was set to %d, but a FORGET put it back to %d before any vector", name, s.value, afterForget)
 	}
 	*s = setting{}
 }

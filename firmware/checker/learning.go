@@ -31,6 +31,9 @@ func (c *Checker) write(e *registers.Event) {
 	switch e.Address {
 	case registers.COMP:
 		c.components(e, "the vector")
+		if !c.midVector {
+			c.vectorBegan = c.suspect(registers.OfVector)
+		}
 		c.midVector, c.answers = true, answers{}
 	case registers.LCOMP:
 		c.components(e, "the vector")
@@ -40,12 +43,32 @@ func (c *Checker) write(e *registers.Event) {
 	case registers.GCR:
 		c.highByte(e)
 		c.settingMidVector(e)
-		c.writeSetting(e)
+		fallthrough
 	case registers.MINIF, registers.MAXIF:
+		c.noteChange(e)
 		c.writeSetting(e)
 	case registers.FORGET:
 		c.forget()
 	}
+}
+
+// noteChange is for a write of a setting, which is a mistake if the last vector is then learned or answered.
+func (c *Checker) noteChange(e *registers.Event) {
+	switch {
+	case c.sentUnder == settings{}:
+	case c.changedAt == nil:
+		c.changedAt = map[registers.Address]moment{e.Address: c.suspect(registers.OfSetting)}
+	default:
+		c.changedAt[e.Address] = c.suspect(registers.OfSetting)
+	}
+}
+
+// changeOf returns the command that changed a setting since the last vector: a write of it, or else a FORGET.
+func (c *Checker) changeOf(setting registers.Address) moment {
+	if at, written := c.changedAt[setting]; written {
+		return at
+	}
+	return c.forgotAt
 }
 
 func (c *Checker) endVector(e *registers.Event) {
@@ -63,6 +86,7 @@ func (c *Checker) endVector(e *registers.Event) {
 		c.trip(kind{rule: "length-mismatch"}, "the vector has length %d, but context %d was restored with length %d", length, e.GCR&registers.ContextMask, c.restored[e.GCR])
 	}
 	c.statusRead, c.dynStale = nil, c.dynRead
+	clear(c.changedAt)
 	c.countLoneLCOMPs(e)
 	if r := c.withoutAIF; r != nil && e.Mode&registers.ModeKNN == 0 {
 		c.tripAt(r.began, kind{rule: "record-without-aif"}, "a record was restored with no AIF, so in RBF mode its neuron fires within whatever field it had before")
@@ -147,7 +171,7 @@ func (c *Checker) changedSinceVector(now settings) {
 		{registers.MINIF, then.minif, now.minif}, {registers.MAXIF, then.maxif, now.maxif},
 	} {
 		if s.from != s.to {
-			c.trip(kind{rule: "settings-mid-vector", access: access{registers.Write, s.address}},
+			c.tripAt(c.changeOf(s.address), kind{rule: "settings-mid-vector", access: access{registers.Write, s.address}},
 				"%s changed from %d to %d between the vector and its Write CAT", bus.Name(s.address, registers.Write), s.from, s.to)
 		}
 	}

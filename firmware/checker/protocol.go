@@ -15,8 +15,12 @@ type protocol struct {
 	startIndex int      // of that vector
 	sentUnder  settings // of the last vector
 	statusRead *moment  // inside a vector that has not ended
-	answers    answers
-	walk       walk
+	// These are the first component of the vector, and the Write NSR that chose Save/Restore mode.
+	vectorBegan, enteredSR moment
+	// changedAt holds the writes that have changed a setting since the last vector.
+	changedAt map[registers.Address]moment
+	answers   answers
+	walk      walk
 	// firstRereads counts the walks in a row that read neuron 1 alone, since the mode last changed.
 	firstRereads int
 	// loneLCOMPs counts the vectors of one component in a row, with no other command between them.
@@ -41,20 +45,23 @@ func (c *Checker) Observe(e *registers.Event) {
 	}
 	c.assumed |= e.Assumed
 	if e.Op == registers.Reset {
-		c.settleAll()
+		c.Settle()
 		c.clock, c.protocol = e.Clock, protocol{}
 		return
 	}
-	c.checked = true
-	if e.Address.Module() != registers.ModuleChip {
-		c.clock = e.Clock
+	c.checked, c.clock, c.access = true, e.Clock, accessOf(e)
+	if e.Address.Module() == registers.ModuleChip {
+		c.check(e)
+	} else {
 		c.coprocessor(e)
-		return
 	}
+	c.access = access{}
+}
+
+func (c *Checker) check(e *registers.Event) {
 	if c.heldCategory != nil || c.heldContext != nil {
-		c.settle(e)
+		c.settleBy(e)
 	}
-	c.clock = e.Clock
 	if e.Address != registers.LCOMP {
 		c.loneLCOMPs = 0
 	}
@@ -78,8 +85,8 @@ func (c *Checker) Observe(e *registers.Event) {
 	}
 }
 
-// settle decides the held findings, if e does.
-func (c *Checker) settle(e *registers.Event) {
+// settleBy decides the held findings, if e does.
+func (c *Checker) settleBy(e *registers.Event) {
 	if e.Is(registers.Write, registers.CAT) && e.Mode&registers.ModeSR == 0 {
 		c.heldCategory, c.heldContext = nil, nil
 		return
@@ -87,7 +94,7 @@ func (c *Checker) settle(e *registers.Event) {
 	c.release(c.heldCategory)
 	c.heldCategory = nil
 	if e.Op == registers.Write && (e.Address == registers.COMP || e.Address == registers.LCOMP || e.Address == registers.FORGET) {
-		c.settleAll()
+		c.Settle()
 	}
 }
 
@@ -135,7 +142,7 @@ func (c *Checker) wrongMode(e *registers.Event) {
 	case registers.Listed(e.Op, e.Address, e.Mode^registers.ModeSR):
 		reason = "the chip has no such access in " + modeName(e.Mode)
 	}
-	if h := c.hold(about("wrong-mode", e), func() string { return fmt.Sprintf("%v %s: %s", accessOf(e), outcome, reason) }); h != nil {
+	if h := c.hold(about("wrong-mode", e), registers.Certain, func() string { return fmt.Sprintf("%v %s: %s", accessOf(e), outcome, reason) }); h != nil {
 		h.Cure = cure
 		c.release(h)
 	}
@@ -153,7 +160,11 @@ func (c *Checker) modeRegister(e *registers.Event) {
 		c.trip(about("reserved-bits", e), "Write NSR 0x%02X sets bits outside 0x3C, which are dropped", e.Value)
 	}
 	c.settingMidVector(e)
+	c.noteChange(e)
 	c.mode, c.midVector = uint8(e.Value), false
+	if c.mode&^e.Mode&registers.ModeSR != 0 {
+		c.enteredSR = c.suspect(registers.OfMode)
+	}
 	if (c.mode^e.Mode)&registers.ModeSR != 0 {
 		c.endWalk()
 		c.answers, c.firstRereads = answers{droppedByMode: e.Committed > 0}, 0
@@ -202,10 +213,10 @@ func (c *Checker) components(e *registers.Event, whose string) {
 
 func (c *Checker) endProgram() {
 	if c.mode&registers.ModeSR != 0 {
-		c.trip(kind{rule: "left-in-sr-mode"}, "the program ended with the chip in Save/Restore mode")
+		c.tripAt(c.enteredSR, kind{rule: "left-in-sr-mode"}, "the program ended with the chip in Save/Restore mode")
 	}
 	if c.midVector {
-		c.trip(kind{rule: "left-mid-vector"}, "the program ended inside a vector: its last component never went to LCOMP")
+		c.tripAt(c.vectorBegan, kind{rule: "left-mid-vector"}, "the program ended inside a vector: its last component never went to LCOMP")
 	}
 }
 

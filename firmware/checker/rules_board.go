@@ -12,8 +12,8 @@ var boardRules = []Rule{
 	},
 	{
 		Name: "cpu-crash", Level: registers.Error,
-		Cause:     "An AVR left its code or its RAM, overflowed its stack, took an interrupt that has no handler, or kept restarting. One or two restarts are a warning.",
-		Cure:      "Look at the place that the message names, or stop there with --gdb. For a stack that is too deep, use fewer or smaller variables.",
+		Cause:     "An AVR left its code or its RAM, overflowed its stack, took an interrupt that has no handler, or kept restarting; one or two restarts are a warning. Or a sketch on the host crashed, or a sanitizer stopped it.",
+		Cure:      "Look at the line that the finding names, or stop there with --break-on cpu-crash. For a stack that is too deep, use fewer or smaller variables.",
 		Otherwise: "a call through a null pointer, under nmsim avr",
 	},
 	{

@@ -33,7 +33,6 @@ type record struct {
 	ncr              uint8
 	aif, minif       uint16
 	began            moment
-	beganWith        access
 }
 
 // A fieldSet has a bit for each register's address.
@@ -67,7 +66,7 @@ func (c *Checker) saveRestore(e *registers.Event) {
 		c.byTestcat, c.withoutAIF = e.Committed > 0, nil
 	case registers.NCOUNT:
 		if w.fromStart && w.ended == 0 && int(e.Value) < e.Committed {
-			w.miscounted, w.miscount = new(c.now()), int(e.Value)
+			w.miscounted, w.miscount = new(c.suspect(registers.OfMode)), int(e.Value)
 		}
 	case registers.NCR, registers.COMP, registers.AIF, registers.MINIF:
 		c.field(e)
@@ -79,7 +78,7 @@ func (c *Checker) saveRestore(e *registers.Event) {
 func (c *Checker) field(e *registers.Event) {
 	w, r := &c.walk, &c.walk.current
 	if r.read|r.written == 0 {
-		r.began, r.beganWith, r.ncr = c.now(), accessOf(e), registers.DefaultGCR
+		r.began, r.ncr = c.suspect(registers.OfRecord), registers.DefaultGCR
 	}
 	w.pointer, w.committed = e.Pointer, e.Committed
 	c.repeatedField(e)
@@ -115,6 +114,9 @@ func (c *Checker) field(e *registers.Event) {
 
 func (c *Checker) endRecord(e *registers.Event) {
 	w, r := &c.walk, &c.walk.current
+	if w.ended == 0 && r.read|r.written == 0 {
+		r.began = c.suspect(registers.OfRecord)
+	}
 	c.lastCategory(e)
 	c.skippedRecord(e)
 	switch {
@@ -139,7 +141,7 @@ func (c *Checker) missedResetchain(committed int) {
 		k.level = registers.Warning // A test may mean to read the last vector back.
 	}
 	c.tripAt(w.current.began, k, "%v began behind the %s, at the one that is ready to learn, so none of them was read",
-		w.current.beganWith, phrase.Plural(committed, "committed neuron"))
+		w.current.began.access, phrase.Plural(committed, "committed neuron"))
 }
 
 func (c *Checker) restoreRecord(e *registers.Event) {
@@ -176,7 +178,7 @@ func (c *Checker) endWalk() {
 	// Reading CAT alone is how a driver skips to the neuron that it wants.
 	case w.ended > 0 && trailing != 0 && trailing&first == 0 && (first != 0 || op == registers.Write || w.ended > 1 && w.lastRead == trailing && w.fromStart || free && w.pointer == w.committed && w.fromStart):
 		c.tripAt(r.began, kind{rule: "cat-not-last", subject: op.String()}, "%v came after neuron %d's CAT, which had moved the pointer on, so it reached neuron %d%s",
-			r.beganWith, w.pointer, w.pointer+1, map[bool]string{true: "; the records before it are shifted too"}[w.ended > 1])
+			r.began.access, w.pointer, w.pointer+1, map[bool]string{true: "; the records before it are shifted too"}[w.ended > 1])
 	case free && r.read == 0 && r.written.has(registers.COMP) && r.written != 1<<registers.COMP:
 		c.tripAt(r.began, kind{rule: "not-committed", subject: "no CAT"}, "neuron %d was given a record with no Write CAT at its end, so it is not committed", w.pointer+1)
 	case free && w.ended == 0 && r.read == 0 && r.written == 1<<registers.MINIF:
@@ -184,11 +186,11 @@ func (c *Checker) endWalk() {
 	case !w.fromStart && !w.wrote && w.ended == 0 && w.committed > 0 && r.read.has(registers.COMP) && r.read.has(registers.AIF):
 		c.missedResetchain(w.committed)
 	case !w.fromStart && !w.wrote && w.ended > 1 && w.ended == w.committed && w.first.read|r.read == 0 && !w.sawEnd:
-		c.trip(kind{rule: "no-resetchain", level: registers.Warning, subject: "CAT"}, "%d categories were read from behind the %[1]d committed neurons, with no RESETCHAIN first", w.ended)
+		c.tripAt(w.first.began, kind{rule: "no-resetchain", level: registers.Warning, subject: "CAT"}, "%d categories were read from behind the %[1]d committed neurons, with no RESETCHAIN first", w.ended)
 	case w.miscounted != nil && w.ended == w.miscount && w.first.read != 0:
 		c.tripAt(*w.miscounted, kind{rule: "count-in-sr-mode"}, "Read NCOUNT gave the pointer's place, %d, and only that many of the %d committed neurons were then read", w.miscount, w.committed)
 	case w.fromStart && w.restored > 1 && w.restored == w.pointer && !free:
-		c.trip(kind{rule: "restore-without-forget"}, "the restore wrote %s, and left %d of the earlier ones committed behind them",
+		c.tripAt(w.first.began, kind{rule: "restore-without-forget"}, "the restore wrote %s, and left %d of the earlier ones committed behind them",
 			phrase.Plural(w.restored, "neuron"), w.committed-w.pointer)
 	}
 	c.overwrittenRecord()

@@ -31,7 +31,7 @@ func (o Outcome) Verdict() (passed bool, cause string) {
 	for _, level := range []registers.Level{registers.Error, registers.Warning} {
 		first := slices.IndexFunc(o.Findings, func(f registers.Finding) bool { return f.Level == level })
 		if first >= 0 && (level == registers.Error || o.Strict) {
-			causes = append(causes, Describe(o.Findings[first]))
+			causes = append(causes, headline(o.Findings[first]))
 			break
 		}
 	}

@@ -70,6 +70,10 @@ int32_t nmsim_load(nmsim_chip chip, const char *path) { return on_file(DO_LOAD, 
 int32_t nmsim_save(nmsim_chip chip, const char *path) { return on_file(DO_SAVE, chip, path); }
 int32_t nmsim_look(nmsim_chip chip, int32_t id, nmsim_neuron *into) { return CALL(DO_LOOK, chip, id, OUT(into, sizeof *into)); }
 
+int32_t nmsim_run(nmsim_chip chip, const char *statements) { return CALL(DO_RUN, chip, TEXT(statements)); }
+int32_t nmsim_fault(nmsim_chip chip, const char *fault, uint32_t seed) { return CALL(DO_FAULT, chip, seed, TEXT(fault)); }
+int32_t nmsim_record(nmsim_chip chip, const char *path) { return on_file(DO_RECORD, chip, path); }
+
 int32_t nmsim_allow(nmsim_chip chip, const char *rule) { return CALL(DO_ALLOW, chip, TEXT(rule)); }
 int32_t nmsim_finding_count(nmsim_chip chip) { return CALL(DO_FINDING_COUNT, chip); }
 int32_t nmsim_finding_at(nmsim_chip chip, int32_t index, nmsim_finding *into) { return CALL(DO_FINDING_AT, chip, index, OUT(into, sizeof *into)); }

@@ -64,7 +64,7 @@ func serveChild(socket *os.File, inherited map[int32]journal) {
 		if err != nil {
 			// A child that left with _exit has not been told of its errors, so its parent answers for them.
 			child.stderr = thisProcess.stderr
-			child.each((*handle).reportUnseen)
+			child.each((*handle).end)
 			thisProcess.failed.CompareAndSwap(false, child.failed.Load() && !child.exited)
 			return
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/bus/i2c"
 	"github.com/nmsim/nmsim/firmware/rig"
+	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
 	"github.com/nmsim/nmsim/registers"
 	"github.com/nmsim/nmsim/registers/phrase"
 )
@@ -29,9 +30,9 @@ type process struct {
 	// inherited holds the chips that were open at the fork, until the child first uses each.
 	inherited map[int32]journal
 	// failed is set by an error that the program never asked for.
-	failed      atomic.Bool
-	lostTraffic atomic.Bool
-	exited      bool
+	failed                     atomic.Bool
+	lostTraffic, lostRecording atomic.Bool
+	exited                     bool
 }
 
 var (
@@ -50,6 +51,7 @@ type handle struct {
 	journal journal
 	closed  bool
 
+	recording    *atomicfile.File
 	scratch      []byte
 	seen         int  // how many of the findings the program has asked for
 	errorsSeen   int  // how many of them it has asked about, counting only the errors
@@ -170,16 +172,25 @@ func (p *process) exit() int64 {
 		awaitChildren()
 	}
 	p.exited = true
-	p.each((*handle).reportUnseen)
-	if !p.failed.Load() {
+	p.each((*handle).end)
+	switch {
+	case !p.failed.Load() && p.lostRecording.Load():
+		return 1
+	case !p.failed.Load():
 		return 0
 	}
 	fmt.Fprintln(p.stderr, "nmsim: the exit status is 1, since the program never asked for these errors; end each test with nmsim_finish")
 	return 1
 }
 
-func (h *handle) close(call) (int64, error) {
+// end is for a chip that is closed, or whose process has ended.
+func (h *handle) end() {
 	h.reportUnseen()
+	h.endRecording()
+}
+
+func (h *handle) close(call) (int64, error) {
+	h.end()
 	h.closed = true
 	h.process.handles.Delete(h.number)
 	h.process.latest.CompareAndSwap(h, nil)

@@ -26,7 +26,8 @@ enum nmsim_error {
     NMSIM_BAD_ARGUMENT = -2,
     NMSIM_BAD_FILE = -3,
     NMSIM_NO_ACKNOWLEDGE = -4, /* on I2C */
-    NMSIM_INTERNAL = -5        /* a bug in nmsim: please report it */
+    NMSIM_INTERNAL = -5,       /* a bug in nmsim: please report it */
+    NMSIM_FAILED = -6          /* a script's expectation */
 };
 
 enum nmsim_register {
@@ -136,6 +137,21 @@ int64_t nmsim_nanoseconds(nmsim_chip chip);
  * nmsim_last_error says what the format had no room for, or is empty. */
 int32_t nmsim_load(nmsim_chip chip, const char *path);
 int32_t nmsim_save(nmsim_chip chip, const char *path);
+
+/* Runs script statements on the chip as it is, to prepare neurons or to look inside them.
+ * If an expectation fails, it returns NMSIM_FAILED, and nmsim_last_error lists each with its line. */
+int32_t nmsim_run(nmsim_chip chip, const char *statements);
+
+/* Breaks the hardware from now on, as --fault does: no-board, stuck-data[=LINE[:0|1]],
+ * broken-chain[=CHIP] or junk-memory. The seed chooses what the text leaves out. The last two
+ * are there from power-on, so they also empty the chip. no-board affects only SPI and I2C,
+ * and stuck-data those and the calls on registers. */
+int32_t nmsim_fault(nmsim_chip chip, const char *fault, uint32_t seed);
+
+/* Records the commands as a script that replays them. The path ends in .nms, and the file is
+ * written at nmsim_close or at exit, unless there was no command. Call it before any command,
+ * nmsim_load or junk-memory, and after broken-chain. A child of fork does not add to it. */
+int32_t nmsim_record(nmsim_chip chip, const char *path);
 
 enum nmsim_state { NMSIM_IDLE, NMSIM_READY, NMSIM_COMMITTED };
 

@@ -15,7 +15,9 @@ func ExampleSPI() {
 
 	driver := spi.NewMaster(nmtest.SPI(t))
 	driver.Write(registers.NSR, registers.ModeSR)
-	// Output: frame 1: warning: the program ended with the chip in Save/Restore mode [left-in-sr-mode, clock 0, count 1]. Write NSR 0 after saving or restoring.
+	// Output:
+	// frame 1: warning: the program ended with the chip in Save/Restore mode [left-in-sr-mode, clock 0, count 1]. Write NSR 0 after saving or restoring.
+	//   example_test.go:17 in nmtest_test.ExampleSPI   driver.Write(registers.NSR, registers.ModeSR)
 }
 
 // exampleT stands in for a test, and prints what would fail it.

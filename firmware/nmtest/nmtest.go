@@ -5,6 +5,7 @@
 package nmtest
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/nmsim/nmsim/bus"
@@ -16,7 +17,7 @@ import (
 )
 
 // New builds a rig. When the test ends, it fails if the checker found an error or a warning, or if no
-// command reached the chip. Notes are logged.
+// command reached the chip. Notes are logged. Each finding comes with the driver's call stack.
 func New(t testing.TB, config rig.Config) *rig.Rig {
 	t.Helper()
 	r, err := rig.New(config)
@@ -24,6 +25,7 @@ func New(t testing.TB, config rig.Config) *rig.Rig {
 		t.Fatalf("nmtest: %v", err)
 	}
 	r.I2C.SkipsEmptyTx = true
+	r.Checker.Capture = newCapture()
 	t.Cleanup(func() {
 		t.Helper()
 		// A skipped test may stop anywhere, but the mistakes that it made before then still count.
@@ -35,6 +37,10 @@ func New(t testing.TB, config rig.Config) *rig.Rig {
 				t.Log(checker.Describe(f))
 			} else {
 				t.Error(checker.Describe(f))
+			}
+			if checker.UnderGitHubActions() {
+				// It must begin a line, and t.Log indents.
+				fmt.Println(checker.Annotation(f))
 			}
 		}
 	})

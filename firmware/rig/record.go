@@ -1,6 +1,9 @@
 package rig
 
 import (
+	"errors"
+	"io"
+
 	"github.com/nmsim/nmsim/firmware/script"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -15,8 +18,17 @@ type recorder struct {
 	elapsed       uint64 // by the script's clock
 }
 
-func (r *Rig) record() {
-	r.recorder = &recorder{Recorder: script.NewRecorder(r.Config.Record, r.Chip.Part(), r.Chip.Chips()), rig: r}
+// Record is [Config.Record] for a rig that has been built. It must come first, or the script would not replay.
+func (r *Rig) Record(to io.Writer) error {
+	if r.recorder != nil || r.Chip.Commands() > 0 || r.Chip.Committed() > 0 || r.Config.Faults.JunkMemory {
+		return errors.New("a recording must begin before any command, knowledge or junk-memory, and only once")
+	}
+	r.record(to)
+	return nil
+}
+
+func (r *Rig) record(to io.Writer) {
+	r.recorder = &recorder{Recorder: script.NewRecorder(to, r.Chip.Part(), r.Chip.Chips()), rig: r}
 	r.Chip.Observe(r.recorder.observe)
 }
 

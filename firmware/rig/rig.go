@@ -44,6 +44,7 @@ type Rig struct {
 	// Master drives the pins. It is nil unless Config.Via is [Pins].
 	Master *parallel.Master
 
+	modules   *bus.Map
 	inspector registers.Inspector
 	recorder  *recorder
 }
@@ -67,7 +68,7 @@ func New(config Config) (*Rig, error) {
 	}
 	// The recorder sees the preparation too, or its script would not replay.
 	if config.Record != nil {
-		r.record()
+		r.record(config.Record)
 	}
 	if err := r.prepare(); err != nil {
 		return nil, err
@@ -83,10 +84,11 @@ func (r *Rig) wire() {
 	r.Clock = bus.NewClock(r.Chip.Frequency(), func() uint64 { return max(r.Chip.Clock(), r.Pins.Cycles()) })
 	r.Coprocessor = coprocessor.New(r.Chip, r.Clock.Now)
 	r.Chip.OnReset = r.Coprocessor.Reset
-	modules := bus.NewMap(c.Faults.wrap(r.Chip)).With(dyn.Module, r.Coprocessor)
+	modules := bus.NewMap(r.Chip).With(dyn.Module, r.Coprocessor)
 	r.SPI = spi.NewPort(spi.NewBridge(c.Board, modules, r.Clock, r.Chip.Reset))
 	r.I2C = i2c.NewBus(i2c.NewSlave(c.Part, modules, r.Clock))
-	r.SPI.Absent, r.I2C.Absent = c.Faults.NoBoard, c.Faults.NoBoard
+	r.modules = modules
+	r.applyLinkFaults()
 
 	r.IO = board.New(board.Parts{
 		Board: c.Board, Bridge: r.SPI.Bridge, Slave: r.I2C.Slave, Clock: r.Clock, Reset: r.Chip.Reset, Stimulus: c.Stimulus, Limit: c.Limit,
@@ -97,7 +99,7 @@ func (r *Rig) wire() {
 	if !c.Unchecked {
 		r.Checker.OnFinding, r.Checker.Place = c.OnFinding, r.Place
 		r.Pins.Decoder.Report, r.SPI.Report, r.I2C.Report = r.Checker.Report, r.Checker.Report, r.Checker.Report
-		r.IO.Report = r.Checker.Report
+		r.IO.Report, r.IO.ReportLater = r.Checker.Report, r.Checker.ReportLater
 		r.Chip.Observe(r.Checker.Observe)
 		checker.CheckClock(r.Checker.Report, c.Part, c.Chips, r.Chip.Frequency())
 	}

@@ -37,6 +37,8 @@ type Checker interface {
 type Result struct {
 	// Failures are the expectations that did not hold.
 	Failures []*Error
+	// Reads are the values of the reads that expected none.
+	Reads []uint16
 	// Unchecked counts the expectations that the target cannot check, such as clocks on a real board.
 	Unchecked uint64
 }
@@ -51,8 +53,7 @@ func (r Result) Err() error {
 }
 
 // Run runs a whole script on a target; name is used in messages. It returns an error for a mistake in
-// the text or a failed link. Use a [Runner] to see the values read, or to let the script choose the
-// chip.
+// the text or a failed link. Use a [Runner] to let the script choose the chip.
 func Run(target Target, name string, text io.Reader) (result Result, err error) {
 	r := &Runner{File: name}
 	r.Open = func(part registers.Part, chips int) (Target, error) {
@@ -67,6 +68,7 @@ func Run(target Target, name string, text io.Reader) (result Result, err error) 
 	r.OnFailure = func(message string) {
 		result.Failures = append(result.Failures, &Error{r.Place(), errors.New(message)})
 	}
+	r.OnRead = func(_ registers.Address, value uint16) { result.Reads = append(result.Reads, value) }
 	err = r.Run(text)
 	result.Unchecked = r.Unchecked()
 	return result, err

@@ -36,11 +36,14 @@ type Build struct {
 	Libraries []string
 	// Directory is an empty directory for the build's files.
 	Directory string
-	// Messages receives the compiler's error messages.
+	// Messages receives the compiler's errors, and its warnings about the sketch's own files.
 	Messages io.Writer
+	// Sanitize builds with AddressSanitizer and UndefinedBehaviorSanitizer, which end the run at their first report.
+	Sanitize bool
 
 	compiler, flags []string
 	messagesMu      sync.Mutex
+	warnings        string
 }
 
 // Program builds the sketch, and gives the path of the result.
@@ -67,12 +70,14 @@ func (b *Build) Program(ctx context.Context) (string, error) {
 		return "", err
 	}
 	// As with the Arduino tools, a function that nothing calls may refer to one that does not exist.
-	dropUnused := "-Wl,--gc-sections"
+	// The core sends call stacks as offsets, which in a position-independent program are its addresses.
+	linking := []string{"-Wl,--gc-sections", "-pie"}
 	if runtime.GOOS == "darwin" {
-		dropUnused = "-Wl,-dead_strip"
+		linking = []string{"-Wl,-dead_strip"}
 	}
+	fmt.Fprint(b.Messages, sketchfiles.OwnWarnings(b.warnings, b.Sketch))
 	program := filepath.Join(b.Directory, "sketch")
-	return program, b.run(ctx, slices.Concat([]string{"-rdynamic", dropUnused, "-o", program}, objects, []string{b.coreLibrary()})...)
+	return program, b.run(ctx, slices.Concat(b.sanitizers("address,undefined"), linking, []string{"-rdynamic", "-o", program}, objects, []string{b.coreLibrary()})...)
 }
 
 func (b *Build) prepare() error {
@@ -81,7 +86,8 @@ func (b *Build) prepare() error {
 		return fmt.Errorf("a sketch needs a C++ compiler, and %s was not found; install g++ or clang, or name one in CXX", b.compiler[0])
 	}
 	// Unoptimised, a function that lacks its return still returns, as it does on a board; and the build is quick.
-	b.flags = append(b.boardFlags(), "-O0", "-w", "-DARDUINO=10819", "-DNMSIM=1", "-I", filepath.Join(b.Directory, "core"))
+	b.flags = slices.Concat(b.boardFlags(), b.sanitizers("address,undefined"),
+		[]string{"-O0", "-g", "-fno-omit-frame-pointer", "-Wall", "-DARDUINO=10819", "-DNMSIM=1", "-I", filepath.Join(b.Directory, "core")})
 	// Newer compilers turn a missing return into a trap unless told.
 	for _, flag := range []string{"-fno-unreachable-traps", "-fno-strict-return"} {
 		if exec.Command(b.compiler[0], slices.Concat(b.compiler[1:], []string{flag, "-E", "-x", "c++", os.DevNull})...).Run() == nil {
@@ -89,6 +95,13 @@ func (b *Build) prepare() error {
 		}
 	}
 	return os.CopyFS(b.Directory, core)
+}
+
+func (b *Build) sanitizers(names string) []string {
+	if !b.Sanitize {
+		return nil
+	}
+	return []string{"-fsanitize=" + names, "-fno-sanitize-recover=all"}
 }
 
 // boardFlags are what the board's own tools pass. A char is signed on an AVR and on a Curie, though not on every host.
@@ -112,7 +125,9 @@ func (b *Build) compileCore(ctx context.Context) error {
 	if err := os.WriteFile(path, []byte(all.String()), 0o600); err != nil {
 		return err
 	}
-	args := append(b.boardFlags(), "-std=gnu++11", "-fno-exceptions", "-shared", "-fPIC", "-o", b.coreLibrary(), path)
+	args := append(b.boardFlags(), "-std=gnu++11", "-fno-exceptions", "-funwind-tables", "-fno-omit-frame-pointer", "-shared", "-fPIC", "-o", b.coreLibrary(), path)
+	// The core fills the sketch's buffers, so it must check their bounds too.
+	args = append(args, b.sanitizers("address")...)
 	args = append(args, fmt.Sprint("-DNMSIM_CHIP_PIN=", b.Board.SelectPin), fmt.Sprint("-DNMSIM_CARD_PIN=", b.Board.CardPin))
 	if runtime.GOOS == "darwin" {
 		args = append(args, "-undefined", "dynamic_lookup")
@@ -159,6 +174,11 @@ func canonical(path string) string {
 // run invokes the compiler, and shows its messages if it fails.
 func (b *Build) run(ctx context.Context, args ...string) error {
 	_, messages, err := b.invoke(ctx, args...)
+	if err == nil {
+		b.messagesMu.Lock()
+		defer b.messagesMu.Unlock()
+		b.warnings += messages
+	}
 	return b.explain(messages, err)
 }
 

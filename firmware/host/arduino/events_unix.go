@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"syscall"
 
 	"github.com/nmsim/nmsim/bus/i2c"
 	"github.com/nmsim/nmsim/firmware/board"
@@ -14,6 +15,7 @@ import (
 	"github.com/nmsim/nmsim/firmware/host/socket"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
+	"golang.org/x/sys/unix"
 )
 
 // The core sends these events among its requests. core/host.h has the same letters and numbers.
@@ -33,6 +35,12 @@ const (
 	wireLoss = 'w'
 	// A write on the host failed: the place and the reason, as text.
 	writeFailure = 'f'
+	// The call stack of the requests that follow: its slot (2). These two have the host's byte order.
+	stack = 'k'
+	// The same, for a stack that is not in its slot yet: the slot (4), and then each site's address (4).
+	newStack = 'K'
+	// The sketch has crashed: the signal (1). Its stack follows, if it can be found.
+	crash = 'x'
 )
 
 // The flags of news.
@@ -75,6 +83,9 @@ type events struct {
 	host  socket.Host
 	watch *ending.Watch
 
+	stacks       stacks
+	breaks       bool // the sketch is to stop in the debugger
+	crash        syscall.Signal
 	polled       ending.Wait
 	moreInput    bool
 	over         bool
@@ -83,12 +94,20 @@ type events struct {
 }
 
 func (e *events) isOver() bool {
+	e.stacks.isCurrent = false
 	e.over = e.watch.Over()
 	return e.over
 }
 
 func (e *events) perform(kind byte, body []byte) (status byte, reply []byte) {
+	e.stacks.isCurrent = kind == wireLoss
 	switch length := len(body); {
+	case kind == crash && length == 1:
+		e.crash, e.stacks.last = syscall.Signal(body[0]), nil
+	case kind == stack && length == 2:
+		e.stacks.last = e.stacks.slots[binary.NativeEndian.Uint16(body)%slotCount]
+	case kind == newStack && length >= 4:
+		e.stacks.add(body)
 	case kind == writeFailure:
 		e.writeFailure = cmp.Or(e.writeFailure, fmt.Errorf("cannot write to %s", body))
 	case kind == wireLoss && length == 2 && int(body[0]) < len(wireLosses) && !e.rig.IO.Stopped():
@@ -101,13 +120,16 @@ func (e *events) perform(kind byte, body []byte) (status byte, reply []byte) {
 	case kind == input && length == 2:
 		return socket.OK, e.readInput(body[0], int(body[1]))
 	case kind == stalled && length == 1:
+		e.stacks.isCurrent = body[0] != inIdleLoops
 		e.takeStall(body[0])
 	case kind == notBegun && length == 3:
+		e.stacks.isCurrent = true
 		e.takeNotBegun(body[0], body[1] != 0, body[2] != 0)
 	case kind == socket.SPIBytes, kind == socket.I2CTransfer, kind == socket.Load, kind == socket.Store:
 		e.watch.Traffic()
 		fallthrough
 	default:
+		e.stacks.isCurrent = true
 		return e.host.Perform(kind, body)
 	}
 	return socket.OK, nil
@@ -205,4 +227,13 @@ func (e *events) takeWireLoss(what string, address byte) {
 	} else {
 		e.remark("at I2C address 0x%02X, %s", address, what)
 	}
+}
+
+func (e *events) reportCrash() {
+	cause := map[syscall.Signal]string{
+		syscall.SIGSEGV: "it used a bad pointer or index, or overflowed its stack",
+		syscall.SIGABRT: "a sanitizer, an assertion or the C library stopped it",
+	}[e.crash]
+	e.rig.IO.Report.Reportf("cpu-crash", "the sketch crashed with %s: %s", unix.SignalName(e.crash), cmp.Or(cause, e.crash.String()))
+	e.rig.IO.Stop()
 }

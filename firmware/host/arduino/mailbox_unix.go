@@ -9,6 +9,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/nmsim/nmsim/firmware/host/socket"
 	"golang.org/x/sys/unix"
 )
 
@@ -26,7 +27,9 @@ type shared struct {
 	asleep [2]atomic.Uint32
 	// spins is how many nanoseconds a side watches turn before it blocks.
 	spins uint32
-	_     [28]uint32 // keeps a side that spins off the cache lines that the other writes
+	// breaks asks the sketch to stop in the debugger.
+	breaks uint32
+	_      [27]uint32 // keeps a side that spins off the cache lines that the other writes
 
 	// The sketch may advance its own copy of the time up to the horizon without asking.
 	now, nextChange, horizon uint64
@@ -148,7 +151,7 @@ var errOverwritten = errors.New("the sketch overwrote its link to the board; loo
 
 // serve performs the requests that are waiting.
 func (m *mailbox) serve(perform func(kind byte, body []byte) (status byte, reply []byte)) error {
-	const headerSize, noReply = 3, 0x80
+	const headerSize = 3
 	if int(m.requestsSize) > len(m.requests) || int(m.repliesSize) > len(m.replies) {
 		return errOverwritten
 	}
@@ -161,8 +164,8 @@ func (m *mailbox) serve(perform func(kind byte, body []byte) (status byte, reply
 		if end > len(rest) {
 			return errOverwritten
 		}
-		status, reply := perform(kind&^noReply, rest[headerSize:end:end])
-		if kind&noReply == 0 {
+		status, reply := perform(kind&^socket.NoReply, rest[headerSize:end:end])
+		if kind&socket.NoReply == 0 {
 			replies = append(append(replies, status, byte(len(reply)>>8), byte(len(reply))), reply...)
 		}
 		rest = rest[end:]

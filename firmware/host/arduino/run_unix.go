@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/nmsim/nmsim/firmware/host/callstack"
 	"github.com/nmsim/nmsim/firmware/host/ending"
 	"github.com/nmsim/nmsim/firmware/host/socket"
 )
@@ -32,6 +33,15 @@ func (s *Sketch) Run(ctx context.Context) (Ending, error) {
 	defer box.close()
 	events := &events{host: socket.Host{Rig: s.Rig}, rig: s.Rig, watch: ending.New(s.Rig, s.Loops)}
 	publish(box.shared, events)
+	if err := s.connectStacks(events); err != nil {
+		return Ending{}, err
+	}
+	if s.isDebugged() {
+		// At gdb's prompt, Ctrl-C only drops the line.
+		var stop func()
+		ctx, stop = signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+	}
 
 	ctrlC := make(chan os.Signal, 1)
 	signal.Notify(ctrlC, os.Interrupt)
@@ -56,17 +66,21 @@ func (s *Sketch) Run(ctx context.Context) (Ending, error) {
 	if err == nil {
 		err = box.serve(events.perform)
 	}
-	return endingOf(command.ProcessState, len(ctrlC) > 0, events), cmp.Or(err, events.writeFailure)
+	return s.endingOf(command.ProcessState, len(ctrlC) > 0, events), cmp.Or(err, events.writeFailure)
 }
 
 func (s *Sketch) command(ctx context.Context) *exec.Cmd {
-	command := exec.CommandContext(ctx, s.Program)
+	words := s.commandLine()
+	command := exec.CommandContext(ctx, words[0], words[1:]...)
 	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 	command.WaitDelay = 2 * time.Second // for a sketch that is blocked, or has taken the signal for itself
 	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
 	command.Env = append(os.Environ(), "NMSIM_SD="+s.Card, "NMSIM_BOARD="+s.Rig.Config.Board.Name,
 		fmt.Sprint("NMSIM_WATCHDOG_MS=", s.Watchdog.Milliseconds()), fmt.Sprint("NMSIM_HAS_LIMIT=", flag(s.Rig.IO.Limit() != 0)),
-		fmt.Sprint("NMSIM_SELECT_PIN=", int(s.Rig.IO.SelectPin())))
+		fmt.Sprint("NMSIM_SELECT_PIN=", int(s.Rig.IO.SelectPin())),
+		fmt.Sprint("NMSIM_LINES=", flag(s.Debugging.Lines != callstack.Off)), fmt.Sprint("NMSIM_LOCKSTEP=", flag(s.Debugging.BreakOn != nil)),
+		// An abort is a crash, which has a finding. A sketch never frees what setup() allocates.
+		"ASAN_OPTIONS=abort_on_error=1:detect_leaks=0:"+os.Getenv("ASAN_OPTIONS"), "UBSAN_OPTIONS=abort_on_error=1:"+os.Getenv("UBSAN_OPTIONS"))
 	return command
 }
 
@@ -83,6 +97,9 @@ func publish(to *shared, e *events) {
 	const longestLead = 100 * time.Millisecond
 	e.watch.InputPending = e.moreInput && e.watch.AsksForInput()
 	to.over = flag(e.isOver())
+	if e.breaks {
+		to.breaks, e.breaks = 1, false
+	}
 	now, limit := e.rig.Clock.Elapsed(), e.rig.IO.Limit()
 	to.now, to.nextChange = uint64(now), math.MaxUint64
 	next, changes := e.rig.IO.NextChange()
@@ -96,7 +113,7 @@ func publish(to *shared, e *events) {
 }
 
 // endingOf takes only Ctrl-C for a normal end, so a run that a timeout ends does not pass.
-func endingOf(state *os.ProcessState, ctrlC bool, e *events) Ending {
+func (s *Sketch) endingOf(state *os.ProcessState, ctrlC bool, e *events) Ending {
 	end := Ending{Status: state.ExitCode()}
 	if how := state.Sys().(syscall.WaitStatus); how.Signaled() {
 		fromOutside := slices.Contains([]syscall.Signal{syscall.SIGTERM, syscall.SIGKILL, syscall.SIGHUP, syscall.SIGPIPE}, how.Signal())
@@ -108,8 +125,18 @@ func endingOf(state *os.ProcessState, ctrlC bool, e *events) Ending {
 			e.rig.IO.Stop()
 			fallthrough
 		default:
-			end.Status, end.Signal = 128+int(how.Signal()), how.Signal().String()
+			end.Status = 128 + int(how.Signal())
+			e.remark("the sketch ended with a signal: %v", how.Signal())
 		}
+	}
+	// What the run's end still finds is about the last transfer.
+	e.stacks.isCurrent = true
+	switch {
+	case e.crash != 0:
+		e.reportCrash()
+	case s.isDebugged() && !e.over && end.Status != 0:
+		e.remark("gdb ended before the sketch did")
+		e.rig.IO.Stop()
 	}
 	end.Remarks = slices.Concat(e.remarks, e.watch.Remarks())
 	if !e.rig.Chip.Part().MemoryMapped {

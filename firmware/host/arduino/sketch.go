@@ -3,6 +3,7 @@ package arduino
 import (
 	"time"
 
+	"github.com/nmsim/nmsim/firmware/host/callstack"
 	"github.com/nmsim/nmsim/firmware/rig"
 )
 
@@ -16,12 +17,14 @@ type Sketch struct {
 	Loops int
 	// Watchdog is the processor time that the sketch may spend with no traffic or output.
 	Watchdog time.Duration
+	// Debug runs the sketch under gdb, stopped in setup(). Debugging's BreakOn also runs it under gdb.
+	Debug     bool
+	Debugging callstack.Options
 }
 
 // An Ending is how a sketch ended.
 type Ending struct {
 	Status int
-	Signal string // if one ended it
 	// Remarks describe activity that was not checked, but is not a mistake.
 	Remarks []string
 }

@@ -54,7 +54,7 @@ func (m *machine) connectCrashes() {
 	m.stackFloor, m.heapEnd = uint32(start.variablesEnd), uint32(heapEnd)
 }
 
-func (m *machine) lastPlace() string { return m.Image.symbols.place(int(m.previousPC)) }
+func (m *machine) lastPlace() string { return m.Image.place(int(m.previousPC)) }
 
 func (m *machine) now() time.Duration { return m.Rig.Clock.Elapsed().Round(time.Microsecond) }
 
@@ -92,7 +92,7 @@ func (m *machine) checkStack(before int) {
 		return
 	}
 	if before-pointer > mostPushed && !m.flash.at(int(m.previousPC)).is(outSPL) {
-		m.stackFloor, m.heapEnd = 0, 0
+		m.stackFloor, m.heapEnd, m.stacks.switched = 0, 0, true
 		m.remark("the firmware switches stacks, so their sizes were not checked")
 		return
 	}
@@ -113,11 +113,11 @@ func (m *machine) takeComplaint(pc int) {
 	const mostRemarks = 10
 	switch {
 	case access != nil:
-		m.crash("the instruction at %s tried to %s address 0x%s, and RAM ends at 0x%04X", m.Image.symbols.place(pc), access[1], strings.ToUpper(access[2]), m.part.ramEnd)
+		m.crash("the instruction at %s tried to %s address 0x%s, and RAM ends at 0x%04X", m.Image.place(pc), access[1], strings.ToUpper(access[2]), m.part.ramEnd)
 	case strings.Contains(text, "Invalid Opcode"):
-		m.crash("the word 0x%04X at %s is no instruction", m.flash.at(pc), m.Image.symbols.place(pc))
+		m.crash("the word 0x%04X at %s is no instruction", m.flash.at(pc), m.Image.place(pc))
 	case strings.Contains(text, "crashed"):
-		m.crash("simavr stopped at %s", m.Image.symbols.place(pc))
+		m.crash("simavr stopped at %s", m.Image.place(pc))
 	case eeprom != nil:
 		m.remark("an EEPROM address past the %s's %d bytes wrapped round", m.part.Name, m.part.eepromSize)
 	case strings.HasPrefix(text, "GDB"), strings.Contains(text, "avr_timer_write_ocr"): // tone() draws the second.

@@ -2,7 +2,6 @@ package avr
 
 import (
 	"bytes"
-	"debug/dwarf"
 	"debug/elf"
 	"errors"
 	"fmt"
@@ -10,6 +9,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/nmsim/nmsim/firmware/host/callstack"
 )
 
 // deviceName finds the part in avr-libc's note, which ends with it.
@@ -45,14 +46,13 @@ func (m *Image) readELF(contents []byte) error {
 		}
 	}
 	m.symbols.table, _ = file.Symbols()
-	m.symbols.file = file
 	return nil
 }
 
-// symbols are what an ELF file says of its addresses. The zero value knows nothing.
+// symbols are what an ELF file says of its addresses. A HEX file has none.
 type symbols struct {
-	table []elf.Symbol
-	file  *elf.File
+	table  []elf.Symbol
+	binary *callstack.Binary
 }
 
 func (s symbols) find(name string, from, to uint64) (int, bool) {
@@ -68,38 +68,13 @@ func (s symbols) function(name string) (int, bool) { return s.find(name, 0, ramS
 func (s symbols) variable(name string) (int, bool) { return s.find(name, ramSpace, eepromSpace) }
 
 // place words an address in flash for a message, with its source line or else its function.
-func (s symbols) place(pc int) string {
-	if line, known := s.line(uint64(pc)); known {
-		return fmt.Sprintf("0x%04X (%s:%d)", pc, path.Base(line.File.Name), line.Line)
-	}
-	for _, symbol := range s.table {
-		if elf.ST_TYPE(symbol.Info) == elf.STT_FUNC && uint64(pc)-symbol.Value < symbol.Size {
-			return fmt.Sprintf("0x%04X (in %s)", pc, symbol.Name)
-		}
+func (m *Image) place(pc int) string {
+	site, _ := m.siteAt(pc)
+	switch call := site.Calls()[0]; {
+	case call.Line > 0:
+		return fmt.Sprintf("0x%04X (%s:%d)", pc, path.Base(call.File), call.Line)
+	case call.Function != "":
+		return fmt.Sprintf("0x%04X (in %s)", pc, call.Function)
 	}
 	return fmt.Sprintf("0x%04X", pc)
-}
-
-func (s symbols) line(pc uint64) (found dwarf.LineEntry, known bool) {
-	if s.file == nil {
-		return found, false
-	}
-	data, err := s.file.DWARF()
-	if err != nil {
-		return found, false
-	}
-	// The rows are searched one by one, since the sequences of a linked image are not in order.
-	for units := data.Reader(); ; units.SkipChildren() {
-		unit, err := units.Next()
-		if unit == nil || err != nil {
-			return found, false
-		}
-		rows, _ := data.LineReader(unit)
-		found.EndSequence = true
-		for row := (dwarf.LineEntry{}); rows != nil && rows.Next(&row) == nil; found = row {
-			if !found.EndSequence && found.File != nil && found.Address <= pc && pc < row.Address {
-				return found, true
-			}
-		}
-	}
 }

@@ -7,12 +7,17 @@ import (
 	"fmt"
 	"io"
 	"slices"
+
+	"github.com/nmsim/nmsim/firmware/host/callstack"
 )
 
 // An Image is what a programmer would write to a microcontroller.
 type Image struct {
 	Part *Part
+	// Unrelaxed, unless nil, gives the same program linked without --relax, or nil. It is called only for a finding.
+	Unrelaxed func() *Image
 
+	isELF   bool
 	flash   code
 	eeprom  []byte
 	device  string // if the file names it
@@ -36,11 +41,11 @@ func ReadImage(name string, r io.Reader, part *Part) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	image := new(Image)
+	image := &Image{isELF: bytes.HasPrefix(file, []byte(elf.ELFMAG)), symbols: symbols{binary: callstack.NewBinary(name, bytes.NewReader(file))}}
 	switch {
 	case len(file) > largest:
 		err = errors.New("it is over 64 MiB, and no AVR image is")
-	case bytes.HasPrefix(file, []byte(elf.ELFMAG)):
+	case image.isELF:
 		err = image.readELF(file)
 	default:
 		err = image.readHex(file)

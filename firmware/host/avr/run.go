@@ -18,6 +18,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/nmsim/nmsim/firmware/host/callstack"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -33,6 +34,8 @@ type Run struct {
 	Output io.Writer
 	// Debugger, unless nil, is from [ListenForDebugger]. The CPU then waits for gdb.
 	Debugger *net.TCPListener
+	// Debugging's BreakOn needs a Debugger.
+	Debugging callstack.Options
 	// Directory is an empty directory for the glue's build.
 	Directory string
 }
@@ -71,9 +74,11 @@ type machine struct {
 	serial   serial
 	crashes  crashes
 	progress progress
+	stacks   stacks
 
-	over   bool
-	ending Ending
+	isRunning bool
+	over      bool
+	ending    Ending
 }
 
 // Run runs the image until it ends or ctx does. Of the signals that may end ctx, only Ctrl-C is a normal end.
@@ -136,6 +141,7 @@ func newMachine(ctx context.Context, r *Run, s *shared) (*machine, error) {
 	copy(s.eeprom[:], bytes.Repeat([]byte{erased}, m.part.eepromSize))
 	copy(s.eeprom[:], r.Image.eeprom)
 	r.Rig.Clock.Set(0)
+	m.connectStacks()
 	m.connectCrashes()
 	m.connectProgress()
 	m.connectSerial(newKeyboard(ctx, r.Input), bufio.NewWriter(r.Output))
@@ -146,6 +152,8 @@ func newMachine(ctx context.Context, r *Run, s *shared) (*machine, error) {
 }
 
 func (m *machine) serve(p *process) error {
+	m.isRunning = true
+	defer func() { m.isRunning, m.stacks.isLive = false, false }()
 	for {
 		events, err := p.awaitTurn()
 		if err != nil {
@@ -169,7 +177,10 @@ func (m *machine) take(e *event) {
 		return
 	}
 	m.Rig.Clock.Set(frequency.Seconds(e.cycle))
+	m.stacks.isLive = e.kind != spiByte && (e.kind != written || m.watches[e.address]&awaitWrites != 0)
 	switch e.kind {
+	case transferBegan:
+		m.stacks.transfer = m.transferStacks[e.address]
 	case written:
 		m.onWrite[e.address](e.value)
 	case read:

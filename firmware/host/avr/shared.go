@@ -16,18 +16,23 @@ type shared struct {
 	stackFloor             uint32 // the first address past the variables, or 0
 	heapEnd                uint32 // the address of the pointer to the heap's end, or 0
 	analog                 uint32 // what ADCH and ADCL read
+	// followsCalls asks for call stacks, and inLockstep for a turn at each event.
+	followsCalls, inLockstep uint32
 	// forecast lets SPI bytes pass with no turn for nmsim. A fall of the chip's select sets it to opening.
 	forecast, opening forecast
 	alarm             uint64 // the cycle of the next alarm
 
-	events    [4096]event
-	commands  [256]command
-	complaint [256]byte
-	watches   [0x200]watchFlags  // by I/O address
-	traps     [1 << 17]trapFlags // by word of flash
-	eeprom    [1 << 12]byte
-	data      [1 << 16]byte // the registers, I/O and RAM
-	flash     [1 << 24]byte
+	events [4096]event
+	// liveStack is the CPU's at the last event.
+	liveStack      stack
+	transferStacks [4096]stack
+	commands       [256]command
+	complaint      [256]byte
+	watches        [0x200]watchFlags  // by I/O address
+	traps          [1 << 17]trapFlags // by word of flash
+	eeprom         [1 << 12]byte
+	data           [1 << 16]byte // the registers, I/O and RAM
+	flash          [1 << 24]byte
 }
 
 const (
@@ -36,6 +41,12 @@ const (
 )
 
 type forecast struct{ bytes, miso uint32 }
+
+// A stack holds the instruction that ran last, and then each call or interrupt that it lies in.
+type stack struct {
+	depth uint32
+	sites [31]uint32
+}
 
 // An event is something that the CPU did. The glue waits for nmsim after any but a noted write, a
 // byte on Serial and an SPI byte that was forecast, so memory is current only for the others.
@@ -50,18 +61,19 @@ type event struct {
 type eventKind byte
 
 const (
-	written      eventKind = iota // value, to a watched address
-	read                          // of a watched address, before it happens
-	trapped                       // before the instruction at pc
-	alarm                         // The cycle in shared.alarm has come.
-	spiByte                       // value; address holds SPCR and SPSR
-	serialByte                    // value
-	conversion                    // The ADC starts one.
-	stackCrossed                  // address holds the stack pointer before
-	reset                         // by the watchdog
-	complaint                     // from simavr's log
-	halted                        // The CPU sleeps with interrupts off.
-	paused                        // in the debugger
+	written       eventKind = iota // value, to a watched address
+	read                           // of a watched address, before it happens
+	trapped                        // before the instruction at pc
+	alarm                          // The cycle in shared.alarm has come.
+	spiByte                        // value; address holds SPCR and SPSR
+	serialByte                     // value
+	conversion                     // The ADC starts one.
+	stackCrossed                   // address holds the stack pointer before
+	reset                          // by the watchdog
+	complaint                      // from simavr's log
+	halted                         // The CPU sleeps with interrupts off.
+	paused                         // in the debugger
+	transferBegan                  // address is its stack's index in transferStacks
 )
 
 type command struct {

@@ -55,6 +55,7 @@ func (m *machine) bitCycles() uint64 {
 
 func (m *machine) controlTWI(value byte) {
 	t := &m.twi
+	m.stacks.transfer = m.liveStack
 	m.data[twcr] = value&^(twint|twwc) | m.data[twcr]&(twwc|twint&^value)
 	m.signalTWI()
 	switch {
@@ -107,6 +108,7 @@ func (m *machine) startMessage() {
 	status := byte(startSent)
 	if m.twi.ownsBus {
 		status = repeatedStartSent
+		m.Rig.I2C.Join(i2c.RepeatedStart)
 	}
 	m.twi.ownsBus = true
 	m.completeAfter(1, status)
@@ -162,6 +164,9 @@ func (m *machine) receive(wantsMore bool) byte {
 		t.message = make([]byte, 1, 2)
 		if wantsMore {
 			t.message = t.message[:2]
+		}
+		if t.received > 0 {
+			m.Rig.I2C.Join(i2c.SameMessage)
 		}
 		if t.received > 0 && t.address == i2c.Address {
 			m.Rig.I2C.Report.Assume(registers.I2CWordsRepeat)

@@ -59,7 +59,7 @@ func (c *call) path(address uint64) string {
 	const page = 4096
 	var text []byte
 	var buffer [256]byte
-	for len(text) < unix.PathMax {
+	for len(text) < unix.PathMax || len(text) < longestPythonRequest && bytes.HasPrefix(text, []byte(pythonPrefix)) {
 		at := address + uint64(len(text))
 		part := buffer[:min(uint64(len(buffer)), page-at%page)]
 		if c.read(at, part) != nil {

@@ -17,12 +17,17 @@
 // wiring.go puts the spidev nodes and the pins on the board, and gpio.go serves
 // Python's RPi.GPIO. In a run with a stimulus or a limit, the program's sleeps move
 // simulated time (timeline.go).
+//
+// stacks.go gives findings their call stacks, from a stopped thread (native.go) or from
+// the interpreter (python.go), and pytest.go serves the fixture for pytest.
 package linux
 
 import (
 	"syscall"
 
+	"github.com/nmsim/nmsim/firmware/host/callstack"
 	"github.com/nmsim/nmsim/firmware/rig"
+	"github.com/nmsim/nmsim/knowledgefile"
 )
 
 // otherInterfaces is appended to the errors that say why a program cannot run on this system.
@@ -36,6 +41,10 @@ type Program struct {
 	Address SPIAddress
 	// FindSelect lets another pin take that one's place, if the program uses it as the select.
 	FindSelect bool
+	Debugging  callstack.Options
+	// Knowledge is in the chip at the start of each pytest test, and Strict makes a warning fail one.
+	Knowledge *knowledgefile.Knowledge
+	Strict    bool
 	// Outputs are the files that the caller will write, which may name inherited descriptors, as /dev/stdout does.
 	Outputs []string
 	// OnWait is told what the run is waiting for, when that may never come.

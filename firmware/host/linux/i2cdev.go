@@ -158,6 +158,9 @@ func (d *i2cClient) carry(messages []i2cMessage, buffers [][]byte) error {
 		}
 	}
 	for i, m := range messages {
+		if i > 0 {
+			d.slave.Join(i2c.RepeatedStart)
+		}
 		send := d.slave.Send
 		if m.reads() {
 			send = d.slave.Receive

@@ -27,7 +27,7 @@ const spiMajor, i2cMajor = 153, 89
 const bufsizPath = "/sys/module/spidev/parameters/bufsiz"
 
 // nodeAt finds the node with a path, following no final link.
-func nodeAt(name string) (node, bool) {
+func (s *supervisor) nodeAt(name string) (node, bool) {
 	directory, base := path.Split(name)
 	if n, named := deviceNamed(base); named {
 		return n, isSameFile(directory, "/dev")
@@ -36,7 +36,7 @@ func nodeAt(name string) (node, bool) {
 	case base == path.Base(bufsizPath) && path.Clean(name) == bufsizPath:
 		return node{path: name, contents: func() []byte { return fmt.Appendln(nil, spiBufferSize) }}, true
 	case isMissingPythonArchive(name):
-		return node{path: name, contents: pythonArchive}, true
+		return node{path: name, contents: s.archive}, true
 	}
 	return node{}, false
 }

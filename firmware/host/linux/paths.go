@@ -52,8 +52,13 @@ func (p pathCall) arguments(c *call) (name string, afterPath []uint64) {
 func (p pathCall) handle(s *supervisor, c *call) (int, error) {
 	if p.opens {
 		s.forgetClosedListings()
+		clear(s.stacks.layouts) // The file may be a library.
 	}
 	name, args := p.arguments(c)
+	if request, found := strings.CutPrefix(name, pythonPrefix); found && p.opens {
+		reply := s.servePython(c, request)
+		return p.serve(s, c, node{path: pythonPrefix, contents: func() []byte { return reply }}, args)
+	}
 	if name == "" && p.opens {
 		s.reportHiddenPath(c)
 	}
@@ -94,7 +99,7 @@ func (t task) translate(name string) string {
 func (s *supervisor) resolve(caller task, name string, follow bool) (node, bool) {
 	const mostLinks = 40
 	for range mostLinks + 1 {
-		n, ours := nodeAt(name)
+		n, ours := s.nodeAt(name)
 		if ours || !follow {
 			return n, ours
 		}
@@ -139,7 +144,7 @@ func readlinkCall(at bool) systemCall {
 		if request, found := strings.CutPrefix(name, gpioPrefix); found {
 			return s.serveGPIO(c, request, args)
 		}
-		if _, ours := nodeAt(name); ours {
+		if _, ours := s.nodeAt(name); ours {
 			return 0, unix.EINVAL
 		}
 		if len(s.sockets) == 0 || int32(args[1]) <= 0 {

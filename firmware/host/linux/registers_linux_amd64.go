@@ -1,6 +1,9 @@
 package linux
 
-import "golang.org/x/sys/unix"
+import (
+	"github.com/nmsim/nmsim/firmware/host/callstack"
+	"golang.org/x/sys/unix"
+)
 
 func (r *registerFile) number() int32 { return int32(r.Orig_rax) }
 
@@ -28,3 +31,10 @@ func (r *registerFile) interruption() unix.Errno {
 }
 
 func (r *registerFile) restartAfterHandler() { r.setResult(-int64(restartAlways)) }
+
+// toUnwind gives the registers by their numbers in DWARF.
+func (r *registerFile) toUnwind() callstack.Thread {
+	return callstack.Thread{PC: r.Rip, FramePointer: 6, StackPointer: 7, Registers: map[uint64]uint64{
+		3: r.Rbx, 6: r.Rbp, 7: r.Rsp, 12: r.R12, 13: r.R13, 14: r.R14, 15: r.R15,
+	}}
+}

@@ -3,6 +3,7 @@ package linux
 import (
 	"unsafe"
 
+	"github.com/nmsim/nmsim/firmware/host/callstack"
 	"golang.org/x/sys/unix"
 )
 
@@ -41,3 +42,8 @@ func (r *registerFile) interruption() unix.Errno {
 // restartAfterHandler tags the program counter. The kernel turns the restart into
 // EINTR only if the counter is unchanged, and the processor clears the tag on return.
 func (r *registerFile) restartAfterHandler() { r.Pc |= 1 << 56 }
+
+// toUnwind gives the registers by their numbers in DWARF.
+func (r *registerFile) toUnwind() callstack.Thread {
+	return callstack.Thread{PC: r.Pc, FramePointer: 29, StackPointer: 31, Registers: map[uint64]uint64{29: r.Regs[29], 30: r.Regs[30], 31: r.Sp}}
+}

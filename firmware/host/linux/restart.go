@@ -26,6 +26,9 @@ func (s *supervisor) noteHandler(c *call) (int, error) {
 	// A fault never comes inside a call. Leaving out its handlers keeps us away from sanitizers and crash reporters.
 	faults := setOf(unix.SIGSEGV, unix.SIGBUS, unix.SIGFPE, unix.SIGILL, unix.SIGTRAP)
 	signal := unix.Signal(uint8(c.args[0]))
+	if signal == mainThreadSignal || signal == otherThreadSignal {
+		delete(s.stacks.pythons, c.thread.process())
+	}
 	if t := s.tracees[c.thread]; t != nil && t.process.interruptible || faults.has(signal) {
 		return 0, errNotOurs
 	}

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/nmsim/nmsim/registers/phrase"
 	"golang.org/x/sys/unix"
 )
 
@@ -77,6 +78,9 @@ func (p *Program) launchAndSupervise(path string) (ending Ending, err error) {
 	ending.Remarks = append(ending.Remarks, s.spi.remarks...)
 	if s.timeIsUp {
 		ending.Remarks = append(ending.Remarks, fmt.Sprintf("--for ended the run at %v, by interrupting the program", p.Rig.IO.Limit()))
+	}
+	if after := p.Rig.Chip.Commands() - s.commandsAtLimit; s.timeIsUp && after > 0 {
+		ending.Remarks = append(ending.Remarks, "it sent "+phrase.Plural(after, "command")+" after that, which went unchecked")
 	}
 	return ending, err
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/nmsim/nmsim/firmware/rig"
@@ -36,6 +37,11 @@ type supervisor struct {
 	blocked  []*blockedCall
 	lastTick time.Time
 
+	stacks stacks
+	test   *pytest
+	// archive holds our Python modules.
+	archive func() []byte
+
 	timeline
 	tracer
 }
@@ -48,14 +54,18 @@ func newSupervisor(l listener, events eventQueue, p *Program) (*supervisor, erro
 	// From Linux 6.6 this keeps both sides on one core, which makes a round trip several times faster.
 	_ = unix.IoctlSetInt(int(l), unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
 	r, wiring, timed := p.Rig, newWiring(p), p.isTimed()
-	return &supervisor{
+	s := &supervisor{
 		rig: r, report: r.SPI.Report, listener: l, events: events, table: systemCalls(timed), onWait: p.OnWait,
 		spi: spiController{wiring: wiring, devices: map[SPIAddress]*spidev{}}, gpio: newGPIO(wiring),
 		timeline: timeline{timed: timed, sleeps: map[task]*sleep{}, monotonic: map[task]time.Duration{}, movedAt: time.Now()},
 		sockets:  map[string]*socket{}, socketsByFD: map[int]*socket{}, socketPoll: socketPoll,
 		listings: map[listing]bool{}, tracer: newTracer(),
-		locks: locks{map[string]*os.File{}, map[lockOwner]*lockHolder{}},
-	}, nil
+		locks:   locks{map[string]*os.File{}, map[lockOwner]*lockHolder{}},
+		test:    &pytest{Program: p, ownFaults: r.Config.Faults},
+		archive: sync.OnceValue(func() []byte { return pythonArchive(p.Debugging) }),
+	}
+	s.connectStacks(p.Debugging)
+	return s, nil
 }
 
 // serveUntil serves calls until a descriptor is readable.
@@ -137,7 +147,7 @@ func (s *supervisor) serveCall(c *call) error {
 	if len(s.sleeps) > 0 {
 		s.endSleeps(c.thread)
 	}
-	value, err := s.table[c.number].serve(s, c)
+	value, err := s.serve(c)
 	s.countTransfer(c.thread)
 	if s.timed {
 		s.gpio.detectEdges()
@@ -149,10 +159,17 @@ func (s *supervisor) serveCall(c *call) error {
 	return nil
 }
 
+func (s *supervisor) serve(c *call) (int, error) {
+	s.stacks.serving, s.stacks.latest = c, nil
+	defer s.endServing()
+	return s.table[c.number].serve(s, c)
+}
+
 // finish serves what is left, and gives the rig back.
 func (s *supervisor) finish() error {
 	s.drainSockets()
 	s.endSleeps(0)
+	s.finishStacks()
 	if s.timeIsUp {
 		s.rig.IO.Stop()
 	}

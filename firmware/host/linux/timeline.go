@@ -27,7 +27,8 @@ type timeline struct {
 	ownTime time.Duration
 	movedAt time.Time
 	// timeIsUp is set once the limit has been reached.
-	timeIsUp bool
+	timeIsUp        bool
+	commandsAtLimit uint64
 }
 
 // A sleep is one thread's wait. Each counts from its own start, so those of several threads overlap.
@@ -160,10 +161,12 @@ func (s *supervisor) stopAtLimit() {
 	if s.timeIsUp || !s.rig.IO.TimeIsUp() {
 		return
 	}
-	s.timeIsUp = true
+	s.timeIsUp, s.commandsAtLimit = true, s.rig.Chip.Commands()
+	s.rig.IO.JudgeStray()
 	s.rig.Checker.Pause()
 	s.report = missedOnly(s.report)
 	s.rig.SPI.Report, s.rig.I2C.Report, s.rig.IO.Report = s.report, s.report, s.report
+	s.rig.IO.ReportLater = nil
 	signalAll(unix.SIGINT)
 	const grace = 2 * time.Second
 	s.events.postAfter(grace, event{kind: graceExpired, signal: unix.SIGTERM})

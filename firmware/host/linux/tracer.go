@@ -37,6 +37,9 @@ type tracee struct {
 	yielding  bool
 	debuggers []uint64
 
+	// isAwaited is set while the thread's next stop is to give its call stack.
+	isAwaited bool
+
 	// atEntry and atExit, if set, run at the thread's next stop of that kind in a system call.
 	atEntry, atExit func(*registerFile)
 	// trulyInterrupted is set when the kernel itself has ended a call for a signal.
@@ -123,6 +126,7 @@ func (s *supervisor) forget(thread task) {
 			s.listener.reply(id, 0, errNotOurs)
 		}
 	}
+	s.stacks.complete(thread, threadEnded)
 	delete(s.tracees, thread)
 	delete(s.processes, thread)
 }
@@ -166,6 +170,10 @@ func (s *supervisor) handleStop(thread task, status unix.WaitStatus) (jobStop un
 	}
 	if t == nil {
 		t = s.adopt(thread)
+	}
+	if t.isAwaited {
+		t.isAwaited = false
+		s.stacks.complete(thread, s.copyStack(t))
 	}
 	if signal != syscallStop || t.yielding {
 		t.release()

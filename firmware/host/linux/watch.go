@@ -59,7 +59,7 @@ func (s *supervisor) serveAtEntry(t *tracee, r *registerFile) {
 	if len(entry.descriptors) == 0 || entry.traps(c) {
 		return
 	}
-	value, err := entry.serve(s, c)
+	value, err := s.serve(c)
 	if !errors.Is(err, errNotOurs) {
 		r.skipCall()
 		t.atExit = func(r *registerFile) { r.setResult(kernelResult(value, err)) }

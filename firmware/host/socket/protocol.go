@@ -1,5 +1,5 @@
 // Package socket offers a rig's SPI and I2C links over a stream, for emulators
-// and for hosts in any language. docs/drivers.md gives the framing.
+// and for hosts in any language. docs/socket.md gives the framing.
 package socket
 
 import (

@@ -10,6 +10,9 @@
     F(open, "tn", text, n[1])                \
     F(load, "nt", n[0], text)                \
     F(save, "nt", n[0], text)                \
+    F(run, "nt", n[0], text)                 \
+    F(fault, "ntn", n[0], text, n[2])        \
+    F(record, "nt", n[0], text)              \
     F(allow, "nt", n[0], text)               \
     F(pins, "nn", n[0], n[1])                \
     F(pins_unknown, "nnn", n[0], n[1], n[2]) \

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -76,15 +77,21 @@ func (f *jsonLines) Finding(registers.Finding) {}
 
 func (f *jsonLines) findings(findings []registers.Finding) {
 	for _, found := range findings {
+		at, stack := found.Place, cmp.Or(found.Stack, new(registers.Stack))
+		if blamed, known := stack.Blamed(); known {
+			at.File, at.Line = blamed.File, blamed.Line
+		}
 		f.p.JSON(struct {
 			head
-			Rule    string `json:"rule"`
-			Level   string `json:"level"`
-			Message string `json:"message"`
-			Cure    string `json:"cure"`
-			Clock   uint64 `json:"clock"`
-			Count   uint64 `json:"count"`
-		}{headOf("finding", found.Place), found.Rule, fmt.Sprint(found.Level), found.Message, checker.Cure(found), found.Clock, found.Count})
+			Rule    string           `json:"rule"`
+			Level   string           `json:"level"`
+			Message string           `json:"message"`
+			Cure    string           `json:"cure"`
+			Clock   uint64           `json:"clock"`
+			Count   uint64           `json:"count"`
+			Stack   []registers.Call `json:"stack,omitempty"`
+			Hint    string           `json:"stack_hint,omitempty"`
+		}{headOf("finding", at), found.Rule, fmt.Sprint(found.Level), found.Message, checker.Cure(found), found.Clock, found.Count, stack.Calls, stack.Hint})
 	}
 }
 

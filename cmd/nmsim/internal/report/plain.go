@@ -14,8 +14,9 @@ import (
 )
 
 type plain struct {
-	p       *console.Printer
-	tracing bool // the trace has its heading
+	p        *console.Printer
+	tracing  bool // the trace has its heading
+	failures int
 }
 
 const spaces = "                "
@@ -95,6 +96,17 @@ func Diagnose(p *console.Printer, at registers.Place, style console.Style, kind,
 
 func (f *plain) Failure(at registers.Place, message string) {
 	Diagnose(f.p, at, console.Red, "failed", message)
+	// GitHub shows no more than ten annotations of a level from one step.
+	f.failures++
+	if f.failures <= 10 {
+		f.annotate(registers.Finding{Rule: "failed", Level: registers.Error, Message: message, Place: at})
+	}
+}
+
+func (f *plain) annotate(found registers.Finding) {
+	if checker.UnderGitHubActions() {
+		f.p.Printf("%s\n", console.Safe(checker.Annotation(found)))
+	}
 }
 
 var levelStyles = map[registers.Level]console.Style{registers.Note: console.Cyan, registers.Warning: console.Yellow, registers.Error: console.Red}
@@ -102,6 +114,9 @@ var levelStyles = map[registers.Level]console.Style{registers.Note: console.Cyan
 func (f *plain) Finding(found registers.Finding) {
 	Diagnose(f.p, found.Place, levelStyles[found.Level], found.Level.String(),
 		fmt.Sprintf("%s [%s, clock %d]", found.Message, found.Rule, found.Clock))
+	for _, line := range found.Stack.Lines() {
+		f.p.Printf("  %s\n", console.Safe(line))
+	}
 	f.p.Printf("%s %s\n", f.p.Paint(console.Faint, "  cure |"), checker.Cure(found))
 	// A program's finding belongs beside its own output, and there are few.
 	_ = f.p.Flush()
@@ -124,6 +139,7 @@ func (f *plain) Summary(s *Summary) {
 		f.p.Table("ll", rows)
 	}
 	for _, found := range s.Findings {
+		f.annotate(found)
 		if found.Count > 1 {
 			span := ""
 			if first, last := found.Place.String(), found.Last.String(); first != last {

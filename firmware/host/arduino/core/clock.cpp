@@ -121,6 +121,7 @@ int patience() { return min(quietPolls / 100, 20UL); }
 
 void reportStall(Stall where) {
     timelessPolls = timelessLoops = 0;
+    if (where != Stall::inIdleLoops) sendStackFromSignal();
     tell(Event::stalled, &where, sizeof where);
     flushLink();
 }

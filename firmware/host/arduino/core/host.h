@@ -41,7 +41,7 @@ const uint32_t unoClock = 16000000;
 
 // The memory that the sketch shares with nmsim. mailbox_unix.go has the same layout, and describes it.
 struct Mailbox {
-    uint32_t turn, asleep[2], spins, padding[28];
+    uint32_t turn, asleep[2], spins, breaks, padding[27];
     uint64_t now, nextChange, horizon;
     uint32_t over, expectsMore, forecastBytes, forecastMISO, requestsSize, repliesSize;
     uint8_t requests[1 << 18], replies[1 << 17];
@@ -60,12 +60,24 @@ void postSPI(const uint8_t *bytes, size_t size);
 bool postAnotherSPIByte(uint8_t next);
 // flushLink waits until nmsim has performed every request.
 void flushLink();
+// keepInStep follows a request that may be a mistake. Under --break-on it waits, so that the sketch stops there.
+void keepInStep();
 void putNumber(uint8_t *into, uint64_t number, int bytes);
 uint64_t getNumber(const uint8_t *from, int bytes);
 
 // What the core tells nmsim besides the board's traffic. events_unix.go gives each one's bytes.
-enum class Event { news = 'n', sleep = 'z', input = 'i', stalled = 's', notBegun = 'b', wireLoss = 'w', writeFailure = 'f' };
+enum class Event { news = 'n', sleep = 'z', input = 'i', stalled = 's', notBegun = 'b', wireLoss = 'w', writeFailure = 'f', stack = 'k', newStack = 'K', crash = 'x' };
 void tell(Event event, const void *body, size_t size);
+
+// stack.cpp: where the sketch is, for findings.
+
+void startStacks();
+// sendStackAt follows frame pointers, which takes nanoseconds. sendStackFromSignal is slow, but gets through the C library.
+void sendStackAt(uintptr_t instruction, const void *framePointer);
+void sendStackFromSignal();
+#define SEND_STACK() sendStackAt(0, __builtin_frame_address(0))
+// The first SPI byte after a change of a pin, which begins a frame, stands for those that follow.
+extern bool spiStackIsSent;
 
 // clock.cpp: simulated time, and what the sketch does between requests.
 

@@ -10,9 +10,11 @@ namespace nmsim {
 
 // A Move is an instruction that copies between memory and a register, or stores a constant.
 struct Move {
-    bool stores = false;
+    bool stores = false, isBadCall = false;
     int bytes = 0;  // in memory
     uintptr_t address;
+    // These say where the sketch is. After a call of a bad address, the instruction is that call.
+    uintptr_t instruction = 0, framePointer = 0;
 
     explicit Move(uintptr_t faultAddress) : address(faultAddress) {}
 
@@ -49,7 +51,8 @@ inline bool Move::decode(void *signalContext) {
                           REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
     counter = state + REG_RIP;
 #endif
-    if (*counter == address) return false;
+    instruction = *counter, framePointer = state[places[5]];
+    if (*counter == address) return instruction = *reinterpret_cast<uint64_t *>(state[places[4]]) - 1, isBadCall = true, false;
     const uint8_t *code = reinterpret_cast<const uint8_t *>(*counter);
     const bool sixteenBits = code[0] == 0x66;
     length = sixteenBits;
@@ -106,7 +109,8 @@ inline bool Move::decode(void *signalContext) {
     uint64_t *state = reinterpret_cast<uint64_t *>(static_cast<ucontext_t *>(signalContext)->uc_mcontext.regs);
 #endif
     counter = state + 32, length = 4;
-    if (*counter == address) return false;
+    instruction = *counter, framePointer = state[29];
+    if (*counter == address) return instruction = state[30] - 1, isBadCall = true, false;
     const uint32_t code = *reinterpret_cast<const uint32_t *>(*counter);
     const int operation = code >> 22 & 3, number = code & 31, zeroRegister = 31;
     bytes = 1 << (code >> 30), stores = operation == 0, signExtends = operation >= 2;

@@ -1,5 +1,6 @@
 // The link to nmsim. Requests gather in shared memory until the sketch needs a reply, and then the two take turns.
 #include <errno.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -18,6 +19,7 @@ const uint32_t sketchSide = 0, nmsimSide = 1;
 const uint8_t noReply = 0x80;
 const size_t requestHeaderSize = 3;
 
+bool inLockstep;
 size_t repliesTaken;
 // This is the last request, if it is one that postAnotherSPIByte may lengthen.
 uint8_t *openSPIRequest;
@@ -31,7 +33,12 @@ uint64_t wallTime() {
 }
 
 void spinForTurn(uint64_t nanoseconds) {
-    for (const uint64_t began = wallTime(); !isOurTurn() && wallTime() - began < nanoseconds;) {}
+    const int looksPerClockRead = 100;
+    for (const uint64_t began = wallTime(); wallTime() - began < nanoseconds;) {
+        for (int i = 0; i < looksPerClockRead; i++) {
+            if (isOurTurn()) return;
+        }
+    }
 }
 
 void sleepForTurn() {
@@ -58,6 +65,7 @@ void exchange() {
     forgetTime();
     linkIsBusy = 0;
     errno = callersErrno;
+    if (mailbox->breaks) mailbox->breaks = 0, raise(SIGTRAP);
     if (mailbox->over) leave();
 }
 
@@ -86,6 +94,7 @@ void openLink() {
     void *memory = mmap(nullptr, sizeof *mailbox, PROT_READ | PROT_WRITE, MAP_SHARED, mailboxFile, 0);
     if (memory == MAP_FAILED) perror("nmsim: the sketch cannot reach the board"), _exit(1);
     mailbox = static_cast<Mailbox *>(memory);
+    inLockstep = setting("NMSIM_LOCKSTEP");
     learnTime();
 }
 
@@ -130,6 +139,10 @@ int answer(void *body, size_t room) {
     if (room) memcpy(body, reply + requestHeaderSize, min(size, room));
     repliesTaken += requestHeaderSize + size;
     return reply[0];
+}
+
+void keepInStep() {
+    if (inLockstep) flushLink();
 }
 
 void flushLink() {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "host.h"
+#include "instruction.h"
 
 void serialEvent() __attribute__((weak));
 
@@ -57,6 +58,30 @@ void die(int number) {
     raise(number);
 }
 
+// The unwinder may fault on a broken stack, so it comes last.
+void crash(int number, siginfo_t *fault, void *context) {
+    finish();
+    const uint8_t body = number;
+    tell(Event::crash, &body, sizeof body);
+    Move move(reinterpret_cast<uintptr_t>(fault->si_addr));
+    if (number == SIGSEGV) move.decode(context);
+    if (move.isBadCall) sendStackAt(move.instruction, reinterpret_cast<const void *>(move.framePointer));
+    else sendStackFromSignal();
+    die(number);
+}
+
+void catchCrashes() {
+    // A stack that has overflowed has no room for a handler. A Curie's accesses and interrupts run here too.
+    static char spare[1 << 20];
+    stack_t stack = {};
+    stack.ss_sp = spare, stack.ss_size = sizeof spare;
+    sigaltstack(&stack, nullptr);
+    struct sigaction action = {};
+    action.sa_sigaction = crash, action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    const int deaths[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
+    for (int number : deaths) sigaction(number, &action, nullptr);
+}
+
 void postpone(int number) { pendingSignal = number; }
 
 void collectProgress() {
@@ -101,10 +126,10 @@ __attribute__((constructor(101))) void start() {
     parent = getppid();
     hasTimeLimit = setting("NMSIM_HAS_LIMIT");
     openLink();
+    startStacks();
     hasStimulus = mailbox->nextChange != never;
     atexit(finish);
-    const int deaths[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
-    for (int number : deaths) signal(number, die);
+    catchCrashes();
     const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
     struct sigaction interrupting = {};  // so that a wait for input ends too
     interrupting.sa_handler = postpone;

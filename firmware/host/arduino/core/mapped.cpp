@@ -37,6 +37,7 @@ void perform(uintptr_t address, const Move &move) {
         const uint16_t value = move.bytes == 1 ? move.stored() & 0xFF : move.stored();
         request[4] = value >> 8, request[5] = value;
         post('W', request, 6);
+        keepInStep();
     } else {
         ask('G', request, 4);
         answer(word, sizeof word);
@@ -78,6 +79,7 @@ void onFault(int number, siginfo_t *fault, void *context) {
     if (!onCurie) refuse(address, "where a Curie has its neurons; use --board arduino101");
     Move move(address);
     if (!move.decode(context)) refuse(address, "but only plain loads and stores on x86-64 and arm64 can reach the neurons; is the pointer volatile?");
+    sendStackAt(move.instruction, reinterpret_cast<const void *>(move.framePointer));
     perform(address, move);
 }
 

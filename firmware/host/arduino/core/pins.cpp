@@ -16,6 +16,8 @@ void setDrive(uint8_t pin, uint8_t drive) {
     const uint8_t body[] = {0, pin, drive};
     post('D', body, sizeof body);
     if (pin == selectPin) selectChip(drive == outputBit);
+    spiStackIsSent = false;
+    keepInStep();
     takeSignals();
 }
 

@@ -66,6 +66,7 @@ bool checkBegun() {
     if (spiUsers > 0) return true;
     const uint8_t body[] = {'S', spiHasPins, spiEnabled};
     tell(Event::notBegun, body, sizeof body);
+    keepInStep();
     if (!spiEnabled) leave();  // An Uno would wait for ever for the end of the byte.
     noteOtherTraffic();
     return spiHasPins;
@@ -124,12 +125,14 @@ void SPIClass::transfer(void *buffer, size_t count) {
     const size_t longestRequest = 512;
     uint8_t *bytes = static_cast<uint8_t *>(buffer);
     if (count == 0) return;
+    if (!spiStackIsSent) SEND_STACK(), spiStackIsSent = true;
     if (!checkBegun()) return static_cast<void>(memset(bytes, 0xFF, count));
     // The watchdog ends a sketch that polls for ever on the wrong chip select.
     if (chipSelected) progressed = 1;
     else noteOtherTraffic();
     endQuiet();
     for (size_t done = 0; done < count;) done += clockSome(bytes + done, min(count - done, longestRequest));
+    keepInStep();
     takeSignals();
 }
 

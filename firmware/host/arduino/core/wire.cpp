@@ -11,7 +11,9 @@ enum WireLoss { overflowed, neverSent, outsideTransmission, requestTooLong };
 
 void reportWireLoss(WireLoss loss, uint8_t address) {
     const uint8_t body[] = {static_cast<uint8_t>(loss), address};
+    SEND_STACK();
     tell(Event::wireLoss, body, sizeof body);
+    keepInStep();
 }
 
 // This is the body of an I2C request: the address, a count of 0 to read, and the bytes to write.
@@ -23,7 +25,8 @@ int lastAcknowledged = -1;
 
 bool checkWireBegun() {
     const uint8_t body[] = {'W', wireEverBegun, false};
-    if (!wireBegun) tell(Event::notBegun, body, sizeof body), noteOtherTraffic();
+    SEND_STACK();
+    if (!wireBegun) tell(Event::notBegun, body, sizeof body), keepInStep(), noteOtherTraffic();
     return wireBegun;
 }
 
@@ -76,7 +79,7 @@ uint8_t TwoWire::endTransmission(bool) {
     wireRequestSize = wireHeaderSize, transmitting = false;
     if (!checkWireBegun()) return 4;
     // No device comes or goes during a run, so one that has answered need not be waited for again.
-    if (wireRequest[0] == lastAcknowledged) return post('I', wireRequest, size), 0;
+    if (wireRequest[0] == lastAcknowledged) return post('I', wireRequest, size), keepInStep(), 0;
     ask('I', wireRequest, size);
     if (answer(nullptr, 0) != 0) return 2;
     lastAcknowledged = wireRequest[0];

@@ -7,11 +7,11 @@
 
 enum { DOORBELL_FD = 3, MEMORY_FD, DEBUGGER_FD };
 enum { GLUE, NMSIM };
-enum { WRITTEN, READ, TRAPPED, ALARM, SPI_BYTE, SERIAL_BYTE, CONVERSION, STACK_CROSSED, RESET, COMPLAINT, HALTED, PAUSED };
+enum { WRITTEN, READ, TRAPPED, ALARM, SPI_BYTE, SERIAL_BYTE, CONVERSION, STACK_CROSSED, RESET, COMPLAINT, HALTED, PAUSED, TRANSFER };
 enum { RAISE, CLEAR, DRIVE_PIN, SERIAL_INPUT, PAUSE };
 enum { NOTE_WRITES = 1, AWAIT_WRITES = 2, AWAIT_NEXT_READ = 4, REPLACED = 8 };
 enum { TRAP_NEXT = 1, TRAP_ALWAYS = 2, TRAP_IF_BUSY = 4 };
-enum { MOST_EVENTS = 4096, MOST_COMMANDS = 256, IO_END = 0x200 };
+enum { MOST_EVENTS = 4096, MOST_COMMANDS = 256, IO_END = 0x200, DEEPEST = 31 };
 
 struct event {
     uint64_t cycle;
@@ -28,13 +28,18 @@ struct forecast {
     uint32_t bytes, miso;
 };
 
+struct stack {
+    uint32_t depth, sites[DEEPEST];
+};
+
 struct shared {
     _Atomic uint32_t turn, asleep[2];
     uint32_t event_count, command_count, previous_pc, in_interrupt, interrupts_on;
-    uint32_t select_port, select_mask, marker, stack_floor, heap_end, analog;
+    uint32_t select_port, select_mask, marker, stack_floor, heap_end, analog, follows_calls, in_lockstep;
     struct forecast forecast, opening;
     uint64_t alarm;
     struct event events[MOST_EVENTS];
+    struct stack live_stack, transfer_stacks[MOST_EVENTS];
     struct command commands[MOST_COMMANDS];
     char complaint[256];
     uint8_t watches[IO_END], traps[1 << 17], eeprom[1 << 12], data[1 << 16], flash[1 << 24];
@@ -53,6 +58,10 @@ void note(int kind, int address, int value);
 void await(int kind, int address, int value);
 void obey(struct command);
 void set_alarm(void);
+
+// follow_calls is for each step that has moved the stack pointer.
+void follow_calls(unsigned pointer);
+void copy_stack(struct stack *into);
 
 void *peripheral(const char *kind);
 void connect_peripherals(void);

@@ -58,6 +58,7 @@ static void check_stack(void) {
     const unsigned now = word_at(R_SPL);
     if (now + 1 < shared->stack_floor || (shared->heap_end && now + 1 < word_at(shared->heap_end))) await(STACK_CROSSED, last, 0);
     last = now;
+    if (shared->follows_calls) follow_calls(now);
 }
 
 static void run(void) {

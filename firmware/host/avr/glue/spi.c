@@ -9,13 +9,15 @@ enum { SPCR = 0x4C, SPSR, SPDR, ENABLED_MASTER = 0x50, SPIF = 0x80, WCOL = 0x40,
 
 static avr_spi_t *spi;
 static uint8_t mosi, miso;
+// The first byte after a change of a pin comes with its call stack.
+static int stack_is_due = 1;
 
 void follow_select(void) {
     static int was_selected;
     const uint8_t *port = avr->data + shared->select_port, *direction = port - 1;
     const int selected = *direction & ~*port & shared->select_mask;
     if (selected != was_selected) shared->forecast = selected ? shared->opening : (struct forecast){0};
-    was_selected = selected;
+    was_selected = selected, stack_is_due = shared->follows_calls;
 }
 
 static int settings(void) { return avr->data[SPCR] << 8 | avr->data[SPSR]; }
@@ -46,6 +48,7 @@ static void write_data(avr_t *cpu, avr_io_addr_t address, uint8_t value, void *u
     }
     clear_flags();
     mosi = value;
+    if (stack_is_due) stack_is_due = 0, copy_stack(&shared->transfer_stacks[shared->event_count]), note(TRANSFER, shared->event_count, 0);
     if ((avr->data[SPCR] & ENABLED_MASTER) != ENABLED_MASTER) await(SPI_BYTE, settings(), mosi);
     else avr_cycle_timer_register(avr, 8 * dividers[avr->data[SPCR] & 3] >> (avr->data[SPSR] & SPI2X), finish_byte, 0);
 }

@@ -52,6 +52,7 @@ static void hand_over(void) {
     shared->previous_pc = previous_pc;
     shared->in_interrupt = avr->interrupts.running_ptr;
     shared->interrupts_on = avr->sreg[S_I];
+    if (shared->follows_calls) copy_stack(&shared->live_stack);
     take_turns();
     shared->event_count = 0;
     const uint32_t count = shared->command_count;
@@ -63,7 +64,7 @@ static void hand_over(void) {
 void note(int kind, int address, int value) {
     shared->events[shared->event_count++] = (struct event){avr->cycle, avr->pc, address, kind, value};
     busy = 1;
-    if (shared->event_count == MOST_EVENTS) hand_over();
+    if (shared->event_count == MOST_EVENTS || shared->in_lockstep) hand_over();
 }
 
 void await(int kind, int address, int value) {

@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/nmsim/nmsim/firmware/host/sketchfiles"
 )
 
 // A Build turns a sketch into the image that would be flashed.
@@ -25,8 +27,10 @@ type Build struct {
 	MCU string
 	// Directory is an empty directory for the build's files.
 	Directory string
-	// Messages receives the tools' output if the build fails. It may be nil.
+	// Messages receives the tools' output if the build fails, and otherwise the warnings about the sketch's own files. It may be nil.
 	Messages io.Writer
+	// Unrelaxed keeps the linker from shortening calls, as it otherwise does for a Mega.
+	Unrelaxed bool
 }
 
 var boardNames = map[string]string{"uno": "arduino:avr:uno", "mega": "arduino:avr:mega:cpu=atmega2560"}
@@ -41,6 +45,9 @@ func (b *Build) Image(ctx context.Context) (elfPath string, err error) {
 	s, err := stageBuild(b)
 	if err != nil {
 		return "", err
+	}
+	if b.Unrelaxed {
+		s.linkerFlags = " -Wl,--no-relax"
 	}
 	tool, err := findTool(ctx)
 	if err != nil {
@@ -62,6 +69,9 @@ func (b *Build) Image(ctx context.Context) (elfPath string, err error) {
 		return "", err
 	}
 	cache.save()
+	if b.Messages != nil {
+		fmt.Fprint(b.Messages, sketchfiles.OwnWarnings(string(s.withUsersPaths(output)), b.Sketch))
+	}
 	elfPath = s.path("build", filepath.Base(s.sketch)+".elf")
 	_, err = os.Stat(elfPath)
 	return elfPath, err
@@ -89,7 +99,7 @@ func (s *stage) properties() []string {
 	return []string{
 		"compiler.c.extra_flags=" + flags,
 		"compiler.cpp.extra_flags=" + flags,
-		"compiler.c.elf.extra_flags=" + flags + mainObject,
+		"compiler.c.elf.extra_flags=" + flags + mainObject + s.linkerFlags,
 		`recipe.hooks.linking.prelink.99.pattern="{compiler.path}{compiler.cpp.cmd}" {compiler.cpp.flags} -fno-lto -mmcu={build.mcu} -DF_CPU={build.f_cpu} ` +
 			compilerFlags + ` "-I{build.core.path}" "-I{build.variant.path}" "` + s.path("core_main.cpp") + `" -o` + mainObject,
 	}

@@ -16,10 +16,11 @@ import (
 
 // A stage presents a sketch and its libraries in the layout that Arduino's tools insist on.
 type stage struct {
-	directory string
-	sketch    string   // the main .ino file
-	libraries []string // each is alone in its parent directory
-	flags     []string // for the compiler and the linker
+	linkerFlags string
+	directory   string
+	sketch      string   // the main .ino file
+	libraries   []string // each is alone in its parent directory
+	flags       []string // for the compiler and the linker
 	// renames are pairs of a staged directory and the user's own.
 	renames []string
 }

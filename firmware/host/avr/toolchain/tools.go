@@ -37,7 +37,7 @@ func findTool(ctx context.Context) (tool, error) {
 func arduinoCLI(program string) tool {
 	return tool{files: []string{program}, command: func(ctx context.Context, board string, s *stage) *exec.Cmd {
 		// With --build-path it would not cache the core.
-		args := []string{"compile", "--no-color", "--fqbn", board, "--output-dir", s.path("build")}
+		args := []string{"compile", "--no-color", "--warnings", "more", "--fqbn", board, "--output-dir", s.path("build")}
 		for _, property := range s.properties() {
 			args = append(args, "--build-property", property)
 		}
@@ -67,7 +67,7 @@ func arduinoBuilder(program string) (tool, error) {
 	if !exists(filepath.Join(root, platform)) {
 		return tool{}, errors.New("arduino-builder has no AVR core; on Debian: apt install arduino-core-avr")
 	}
-	common := []string{"-compile", "-core-api-version", "10819"}
+	common := []string{"-compile", "-warnings", "more", "-core-api-version", "10819"}
 	for _, place := range append(places, [2]string{"-hardware", "hardware"}, [2]string{"-built-in-libraries", "libraries"}) {
 		if path := filepath.Join(root, place[1]); exists(path) {
 			common = append(common, place[0], path)

@@ -1,0 +1,70 @@
+"""The way to nmsim from Python, and the signal handlers that send it a thread's call stack."""
+
+import os
+import sys
+# A test may replace os's functions with mocks.
+from posix import close, open as open_descriptor, read
+
+TYPE_CHECKING = False  # Importing typing would slow every interpreter's start.
+if TYPE_CHECKING:
+    from types import FrameType
+
+MAIN_THREAD_SIGNAL, OTHER_THREAD_SIGNAL = 62, 63
+_LIBRARY = os.path.dirname(os.__file__)
+_kept: "list[object]" = []
+
+
+def ask(*fields: object) -> bytes:
+    request = "/dev/nmsim-python/" + "\x1f".join(map(str, fields))
+    reply, descriptor = b"", open_descriptor(request.encode("utf-8", "surrogateescape"), os.O_RDONLY)
+    try:
+        for part in iter(lambda: read(descriptor, 1 << 16), b""):
+            reply += part
+    finally:
+        close(descriptor)
+    return reply
+
+
+def stop_in(frame: "FrameType | None") -> None:
+    import pdb
+    pdb.Pdb().set_trace(frame)
+
+
+def _send_stack(_: int, innermost: "FrameType | None") -> None:
+    calls: "list[object]" = []
+    frame = innermost
+    while frame:
+        calls += frame.f_code.co_filename, frame.f_lineno, frame.f_code.co_name
+        frame = frame.f_back
+    try:
+        reply = ask("stack", _LIBRARY, *calls)
+    except OSError:
+        return
+    if reply == b"break":
+        stop_in(innermost)
+
+
+def _hook_other_threads() -> None:
+    """Python runs its signal handlers in the main thread alone. This one runs in the thread that was signalled."""
+    import ctypes
+    handler = ctypes.CFUNCTYPE(None, ctypes.c_int)(lambda number: _send_stack(number, sys._getframe(1)))
+    _kept.append(handler)
+    ctypes.CDLL(None).signal(OTHER_THREAD_SIGNAL, handler)
+
+
+def _announce() -> None:
+    ask("hooked")
+
+
+def hook() -> None:
+    signals = __import__("_signal")  # The module signal would import enum.
+    if any(signals.getsignal(number) != signals.SIG_DFL for number in (MAIN_THREAD_SIGNAL, OTHER_THREAD_SIGNAL)):
+        return
+    signals.signal(MAIN_THREAD_SIGNAL, _send_stack)
+    try:
+        _hook_other_threads()
+    except ImportError:
+        pass
+    _announce()
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=_announce)
