@@ -72,7 +72,7 @@ func TestAnnotationMarksTheRepositorysOwnLine(t *testing.T) {
 	got := checker.Annotation(registers.Finding{Rule: "wrong-mode", Level: registers.Note, Message: "100%", Cure: "Mend it.", Stack: &registers.Stack{
 		Register: "CAT",
 		Calls: []registers.Call{
-			{File: "/installed/nm.py", Line: 1, Source: "read(CAT)"}, {File: "a,b.py", Line: 2, Source: "allocate(CATEGORY)"}, {File: "a,b.py", Line: 3, Source: "getCat()"},
+			{File: "/installed/nm.py", Line: 1, Source: "read(CAT)"}, {File: "a,b.py", Line: 2, Source: "allocate(CATEGORY, bobcat)"}, {File: "a,b.py", Line: 3, Source: "getCat()"},
 		},
 	}})
 	want := "::notice file=checker/a%2Cb.py,line=3,title=wrong-mode::100%25%0AMend it.%0A/installed/nm.py:1   read(CAT)%0Aa,b.py:2%0Aa,b.py:3"

@@ -21,6 +21,7 @@ import (
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/firmware/host/sketchfiles"
+	"github.com/nmsim/nmsim/firmware/host/turns"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -94,7 +95,7 @@ func (b *Build) prepare() error {
 			b.flags = append(b.flags, flag)
 		}
 	}
-	return os.CopyFS(b.Directory, core)
+	return cmp.Or(os.CopyFS(b.Directory, core), os.WriteFile(filepath.Join(b.Directory, "core", "turns.h"), turns.Header, 0o600))
 }
 
 func (b *Build) sanitizers(names string) []string {

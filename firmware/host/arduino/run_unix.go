@@ -5,7 +5,6 @@ package arduino
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -30,7 +29,7 @@ func (s *Sketch) Run(ctx context.Context) (Ending, error) {
 	if err != nil {
 		return Ending{}, err
 	}
-	defer box.close()
+	defer box.Close()
 	events := &events{host: socket.Host{Rig: s.Rig}, rig: s.Rig, watch: ending.New(s.Rig, s.Loops)}
 	publish(box.shared, events)
 	if err := s.connectStacks(events); err != nil {
@@ -47,8 +46,7 @@ func (s *Sketch) Run(ctx context.Context) (Ending, error) {
 	signal.Notify(ctrlC, os.Interrupt)
 	defer signal.Stop(ctrlC)
 	command := s.command(ctx)
-	command.ExtraFiles = box.theirs
-	if err := errors.Join(command.Start(), box.closeTheirs()); err != nil {
+	if err := box.Start(command); err != nil {
 		return Ending{}, err
 	}
 	for err == nil && box.await() {

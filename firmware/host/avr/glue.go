@@ -13,6 +13,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/nmsim/nmsim/firmware/host/turns"
 )
 
 // simavr is under the GPL, so nmsim ships only these sources, and links them with it on the user's machine.
@@ -35,6 +37,7 @@ func buildGlue(ctx context.Context, directory string) (string, error) {
 	libraries := filepath.Join(prefix, "lib")
 	args := slices.Concat(compiler[1:], []string{"-std=gnu11", "-O2", "-I", filepath.Join(prefix, "include", "simavr"), "-o", "program"})
 	key := sha256.New()
+	key.Write(turns.Header)
 	sources, _ := fs.Glob(glueSources, "glue/*")
 	for _, name := range sources {
 		text, _ := glueSources.ReadFile(name)
@@ -51,7 +54,7 @@ func buildGlue(ctx context.Context, directory string) (string, error) {
 	if _, err := exec.LookPath(cached); err == nil && noCache == nil {
 		return cached, nil
 	}
-	if err := os.CopyFS(directory, glueSources); err != nil {
+	if err := cmp.Or(os.CopyFS(directory, glueSources), os.WriteFile(filepath.Join(directory, "glue", "turns.h"), turns.Header, 0o600)); err != nil {
 		return "", err
 	}
 	build := exec.CommandContext(ctx, compiler[0], args...)

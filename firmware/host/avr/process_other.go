@@ -13,7 +13,7 @@ var ErrUnsupported = errors.New("an AVR image needs Linux or macOS; on Windows, 
 
 type process struct{ *shared }
 
-func newProcess() (*process, error)                                   { return nil, ErrUnsupported }
+func newProcess(string) (*process, error)                             { return nil, ErrUnsupported }
 func (*process) start(context.Context, string, *Part, *os.File) error { return ErrUnsupported }
 func (*process) awaitTurn() ([]event, error)                          { return nil, ErrUnsupported }
 func (*process) endTurn()                                             {}

@@ -93,7 +93,7 @@ func (r *Run) Run(ctx context.Context) (Ending, error) {
 	if err != nil {
 		return Ending{}, err
 	}
-	p, err := newProcess()
+	p, err := newProcess(r.Directory)
 	if err != nil {
 		return Ending{}, err
 	}

@@ -1,11 +1,10 @@
 package avr
 
-import "sync/atomic"
+import "github.com/nmsim/nmsim/firmware/host/turns"
 
 // shared is the memory that nmsim and the glue take turns to use. glue/glue.h has the same layout and constants.
 type shared struct {
-	turn   atomic.Uint32
-	asleep [2]atomic.Uint32 // A side that sets its flag waits for a byte on the socket.
+	turns.State
 
 	eventCount, commandCount uint32
 	// These describe the CPU at the last event. previousPC is the instruction that ran last.
@@ -34,11 +33,6 @@ type shared struct {
 	data           [1 << 16]byte // the registers, I/O and RAM
 	flash          [1 << 24]byte
 }
-
-const (
-	glueSide = iota
-	nmsimSide
-)
 
 type forecast struct{ bytes, miso uint32 }
 

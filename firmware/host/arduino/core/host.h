@@ -2,6 +2,7 @@
 #pragma once
 
 #include "Arduino.h"
+#include "turns.h"
 
 // Calls within the core then need no indirection.
 #pragma GCC visibility push(hidden)
@@ -41,7 +42,8 @@ const uint32_t unoClock = 16000000;
 
 // The memory that the sketch shares with nmsim. mailbox_unix.go has the same layout, and describes it.
 struct Mailbox {
-    uint32_t turn, asleep[2], spins, breaks, padding[27];
+    struct turns turns;
+    uint32_t spins, breaks, padding[27];
     uint64_t now, nextChange, horizon;
     uint32_t over, expectsMore, forecastBytes, forecastMISO, requestsSize, repliesSize;
     uint8_t requests[1 << 18], replies[1 << 17];

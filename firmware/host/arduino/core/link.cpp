@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "host.h"
@@ -14,8 +13,6 @@ volatile int linkIsBusy;
 
 namespace {
 
-const int doorbell = 3, mailboxFile = 4;
-const uint32_t sketchSide = 0, nmsimSide = 1;
 const uint8_t noReply = 0x80;
 const size_t requestHeaderSize = 3;
 
@@ -24,43 +21,13 @@ size_t repliesTaken;
 // This is the last request, if it is one that postAnotherSPIByte may lengthen.
 uint8_t *openSPIRequest;
 
-bool isOurTurn() { return __atomic_load_n(&mailbox->turn, __ATOMIC_SEQ_CST) == sketchSide; }
-
-uint64_t wallTime() {
-    timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1000000000ULL + time.tv_nsec;
-}
-
-void spinForTurn(uint64_t nanoseconds) {
-    const int looksPerClockRead = 100;
-    for (const uint64_t began = wallTime(); wallTime() - began < nanoseconds;) {
-        for (int i = 0; i < looksPerClockRead; i++) {
-            if (isOurTurn()) return;
-        }
-    }
-}
-
-void sleepForTurn() {
-    for (char rings[64]; !isOurTurn();) {
-        __atomic_store_n(&mailbox->asleep[sketchSide], 1, __ATOMIC_SEQ_CST);
-        if (isOurTurn()) return;
-        const ssize_t count = read(doorbell, rings, sizeof rings);
-        if (count == 0 || (count < 0 && errno != EINTR)) _exit(1);
-    }
-}
-
 void exchange() {
     const int callersErrno = errno;
     const uint32_t spins = mailbox->spins;
     linkIsBusy = 1;
     if (repliesTaken == mailbox->repliesSize) repliesTaken = mailbox->repliesSize = 0;
-    __atomic_store_n(&mailbox->turn, nmsimSide, __ATOMIC_SEQ_CST);
-    if (__atomic_exchange_n(&mailbox->asleep[nmsimSide], 0, __ATOMIC_SEQ_CST)) {
-        while (write(doorbell, "", 1) < 0 && errno == EINTR) {}
-    }
-    spinForTurn(spins);
-    sleepForTurn();
+    give_turn(&mailbox->turns);
+    if (!spin_for_turn(&mailbox->turns, spins)) sleep_for_turn(&mailbox->turns);
     openSPIRequest = nullptr;
     forgetTime();
     linkIsBusy = 0;
@@ -91,7 +58,7 @@ void send(char kind, uint8_t flag, const void *body, size_t size) {
 }  // namespace
 
 void openLink() {
-    void *memory = mmap(nullptr, sizeof *mailbox, PROT_READ | PROT_WRITE, MAP_SHARED, mailboxFile, 0);
+    void *memory = mmap(nullptr, sizeof *mailbox, PROT_READ | PROT_WRITE, MAP_SHARED, MEMORY_FD, 0);
     if (memory == MAP_FAILED) perror("nmsim: the sketch cannot reach the board"), _exit(1);
     mailbox = static_cast<Mailbox *>(memory);
     inLockstep = setting("NMSIM_LOCKSTEP");

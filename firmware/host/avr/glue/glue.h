@@ -1,12 +1,12 @@
 // The glue runs simavr's CPU, and tells nmsim what it does. The two share memory, and take
 // turns. shared.go has the same definitions, and says what each field means.
-#include <stdatomic.h>
 #include <stdint.h>
 
 #include <sim_avr.h>
 
-enum { DOORBELL_FD = 3, MEMORY_FD, DEBUGGER_FD };
-enum { GLUE, NMSIM };
+#include "turns.h"
+
+enum { DEBUGGER_FD = MEMORY_FD + 1 };
 enum { WRITTEN, READ, TRAPPED, ALARM, SPI_BYTE, SERIAL_BYTE, CONVERSION, STACK_CROSSED, RESET, COMPLAINT, HALTED, PAUSED, TRANSFER };
 enum { RAISE, CLEAR, DRIVE_PIN, SERIAL_INPUT, PAUSE };
 enum { NOTE_WRITES = 1, AWAIT_WRITES = 2, AWAIT_NEXT_READ = 4, REPLACED = 8 };
@@ -33,7 +33,7 @@ struct stack {
 };
 
 struct shared {
-    _Atomic uint32_t turn, asleep[2];
+    struct turns turns;
     uint32_t event_count, command_count, previous_pc, in_interrupt, interrupts_on;
     uint32_t select_port, select_mask, marker, stack_floor, heap_end, analog, follows_calls, in_lockstep;
     struct forecast forecast, opening;

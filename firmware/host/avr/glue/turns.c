@@ -1,9 +1,5 @@
 // A system call for each SPI frame would take longer than the frame, so each side spins for its turn
 // before it sleeps. process_unix.go does the same, and explains the constants.
-#include <errno.h>
-#include <time.h>
-#include <unistd.h>
-
 #include "glue.h"
 
 enum { SPIN_NANOSECONDS = 100000, MOST_MISSES = 4, RETRY_EVERY = 128 };
@@ -11,31 +7,12 @@ enum { SPIN_NANOSECONDS = 100000, MOST_MISSES = 4, RETRY_EVERY = 128 };
 int busy;
 static uint64_t alarm_set;
 
-static int64_t nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000LL + now.tv_nsec;
-}
-
-static int spin(void) {
-    for (const int64_t end = nanoseconds() + SPIN_NANOSECONDS; nanoseconds() < end;)
-        if (shared->turn == GLUE) return 1;
-    return 0;
-}
-
 static void take_turns(void) {
     static unsigned misses;
-    char bell = 0;
-    shared->turn = NMSIM;
-    if (atomic_exchange(&shared->asleep[NMSIM], 0) && write(DOORBELL_FD, &bell, 1) != 1) _exit(1);
-    if (shared->turn == GLUE) return;
-    misses = (misses < MOST_MISSES || misses % RETRY_EVERY == 0) && spin() ? 0 : misses + 1;
-    while (shared->turn != GLUE) {
-        shared->asleep[GLUE] = 1;
-        if (shared->turn == GLUE) break;
-        const ssize_t got = read(DOORBELL_FD, &bell, 1);
-        if (got == 0 || (got < 0 && errno != EINTR)) _exit(1);
-    }
+    give_turn(&shared->turns);
+    if (HAS_TURN(&shared->turns)) return;
+    misses = (misses < MOST_MISSES || misses % RETRY_EVERY == 0) && spin_for_turn(&shared->turns, SPIN_NANOSECONDS) ? 0 : misses + 1;
+    sleep_for_turn(&shared->turns);
 }
 
 static avr_cycle_count_t ring(avr_t *cpu, avr_cycle_count_t when, void *unused) {
