@@ -75,6 +75,10 @@ func (r *Reader) Next() (Sample, bool) {
 				// Writers in Python leave bin()'s prefix on.
 				digits = digits[2:]
 			}
+			if len(digits) == 0 {
+				// Icarus Verilog dumps an empty string so.
+				digits = []byte{'x'}
+			}
 			if value, ok := parseBits(digits); !ok {
 				r.refuse(word)
 			} else {

@@ -45,6 +45,13 @@ func TestReading(t *testing.T) {
 	}
 }
 
+func TestValueWithNoDigitsIsUnknown(t *testing.T) {
+	_, got, err := read(header + "#0 b !! 1#\n")
+	if want := []vcd.Sample{{High: 0x10, Unknown: 0xF}}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %+v and %v", got, err)
+	}
+}
+
 func TestDumpingIsOffUntilDumpon(t *testing.T) {
 	r, err := vcd.NewReader(strings.NewReader(header + "#0 1# #5 $dumpoff x# $end #9 $dumpon 0# $end #12 1#\n"))
 	if err != nil {

@@ -41,6 +41,8 @@ const (
 	newStack = 'K'
 	// The sketch has crashed: the signal (1). Its stack follows, if it can be found.
 	crash = 'x'
+	// The next I2C message follows the last with no stop between them.
+	repeatedStart = 'r'
 )
 
 // The flags of news.
@@ -115,6 +117,8 @@ func (e *events) perform(kind byte, body []byte) (status byte, reply []byte) {
 	case e.over, e.rig.IO.TimeIsUp() && e.isOver(): // The sketch had run ahead of its end.
 	case kind == news && length == 13:
 		e.takeNews(body)
+	case kind == repeatedStart:
+		e.rig.I2C.Join(i2c.RepeatedStart)
 	case kind == sleep && length == 8:
 		e.watch.Slept(e.host.Delay(binary.BigEndian.Uint64(body)))
 	case kind == input && length == 2:

@@ -68,7 +68,7 @@ void putNumber(uint8_t *into, uint64_t number, int bytes);
 uint64_t getNumber(const uint8_t *from, int bytes);
 
 // What the core tells nmsim besides the board's traffic. events_unix.go gives each one's bytes.
-enum class Event { news = 'n', sleep = 'z', input = 'i', stalled = 's', notBegun = 'b', wireLoss = 'w', writeFailure = 'f', stack = 'k', newStack = 'K', crash = 'x' };
+enum class Event { news = 'n', sleep = 'z', input = 'i', stalled = 's', notBegun = 'b', wireLoss = 'w', writeFailure = 'f', stack = 'k', newStack = 'K', crash = 'x', repeatedStart = 'r' };
 void tell(Event event, const void *body, size_t size);
 
 // stack.cpp: where the sketch is, for findings.

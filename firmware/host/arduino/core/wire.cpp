@@ -20,7 +20,7 @@ void reportWireLoss(WireLoss loss, uint8_t address) {
 const size_t wireHeaderSize = 3;
 uint8_t wireRequest[wireHeaderSize + BUFFER_LENGTH];
 size_t wireRequestSize = wireHeaderSize;
-bool transmitting, wireBegun, wireEverBegun;
+bool holdsBus, transmitting, wireBegun, wireEverBegun;
 int lastAcknowledged = -1;
 
 bool checkWireBegun() {
@@ -28,6 +28,12 @@ bool checkWireBegun() {
     SEND_STACK();
     if (!wireBegun) tell(Event::notBegun, body, sizeof body), keepInStep(), noteOtherTraffic();
     return wireBegun;
+}
+
+// A message with no stop at its end makes the next begin with a repeated start.
+void beginMessage(bool stops) {
+    if (holdsBus) tell(Event::repeatedStart, nullptr, 0);
+    holdsBus = !stops;
 }
 
 }  // namespace
@@ -73,24 +79,26 @@ size_t TwoWire::write(uint8_t c) {
     return 1;
 }
 
-uint8_t TwoWire::endTransmission(bool) {
+uint8_t TwoWire::endTransmission(bool stop) {
     using namespace nmsim;
     const size_t size = wireRequestSize;
     wireRequestSize = wireHeaderSize, transmitting = false;
     if (!checkWireBegun()) return 4;
+    beginMessage(stop);
     // No device comes or goes during a run, so one that has answered need not be waited for again.
     if (wireRequest[0] == lastAcknowledged) return post('I', wireRequest, size), keepInStep(), 0;
     ask('I', wireRequest, size);
-    if (answer(nullptr, 0) != 0) return 2;
+    if (answer(nullptr, 0) != 0) return holdsBus = false, 2;
     lastAcknowledged = wireRequest[0];
     return 0;
 }
 
-uint8_t TwoWire::requestFrom(int address, int count, bool) {
+uint8_t TwoWire::requestFrom(int address, int count, bool stop) {
     if (count > BUFFER_LENGTH) nmsim::reportWireLoss(nmsim::requestTooLong, address);
     const uint8_t size = constrain(count, 0, BUFFER_LENGTH), body[3] = {static_cast<uint8_t>(address), 0, size};
     receivedAt = receivedSize = 0;
     if (!nmsim::checkWireBegun()) return 0;
+    nmsim::beginMessage(stop);
     nmsim::ask('I', body, sizeof body);
     return receivedSize = nmsim::answer(received, sizeof received) == 0 ? size : 0;
 }
