@@ -3,10 +3,9 @@ package firmware
 import (
 	"cmp"
 	"encoding/csv"
-	"fmt"
 	"io"
-	"strconv"
 
+	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/knowledgefile/dataset"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -21,6 +20,9 @@ type ClassifyOptions struct {
 	// Responses, if set, receives a CSV table with each row's response vector: the categories
 	// of its K answers, with 0 where there were fewer, and its label.
 	Responses io.Writer
+	// ResponseContext, if set, is a context that learned such a table; see [ResponseContext].
+	// It is asked about the response vector of each uncertain row, and decides if it identifies it.
+	ResponseContext *knowledgefile.Context
 	// Watch, if set, is called with each verdict, which is valid only during the call.
 	Watch func(*Verdict)
 }
@@ -49,10 +51,12 @@ type Verdict struct {
 
 	Recall   Recall // the co-processor's answer, if it was asked
 	Recalled []byte // the pattern that it recalled
+
+	byResponses bool // the deciding neuron holds a response vector, not a row
 }
 
 // Exact reports whether a neuron holds the row itself. A row that was clipped is never exact.
-func (v *Verdict) Exact() bool { return v.Decision.Exact() && !v.Clipped }
+func (v *Verdict) Exact() bool { return v.Decision.Exact() && !v.Clipped && !v.byResponses }
 
 // Best returns the nearest answer. Its category is 0 if the row is unknown.
 func (v *Verdict) Best() Answer {
@@ -110,7 +114,8 @@ func (d *Driver) classifyRow(rows *dataset.Set, o *ClassifyOptions, v *Verdict) 
 	if v.Status == registers.Unknown {
 		v.Answers = v.Answers[:0]
 	}
-	v.Decision, v.Settled, v.Clipped = v.Best(), false, rows.Excess(v.Row) > 0
+	v.Decision, v.Clipped = v.Best(), rows.Excess(v.Row) > 0
+	v.Settled, v.byResponses = false, false
 	if o.Dominant {
 		v.Decision = Dominant(v.Answers)
 	}
@@ -122,8 +127,13 @@ func (d *Driver) classifyRow(rows *dataset.Set, o *ClassifyOptions, v *Verdict) 
 		}
 		start += d.clock() - before // The co-processor's clocks are counted separately.
 	}
-	if v.Status == registers.Uncertain && rows.Second != nil {
+	switch {
+	case v.Status != registers.Uncertain:
+	case rows.Second != nil:
 		err = cmp.Or(d.settle(rows.Second, v), d.SetGCR(rows.Context.NCR))
+	// Under KNN a row far outside the learned range is uncertain too, but its answers say nothing about it.
+	case o.ResponseContext != nil && rows.CorrectStatus(v.Row, registers.Identified, v.Best().Category, o.KNN) == registers.Identified:
+		err = cmp.Or(d.settleByResponses(o.ResponseContext, o.K, v), d.SetGCR(rows.Context.NCR))
 	}
 	v.Clocks = d.clock() - start
 	return err
@@ -131,40 +141,9 @@ func (d *Driver) classifyRow(rows *dataset.Set, o *ClassifyOptions, v *Verdict) 
 
 // settle asks the second context about a row, and takes its answer if it identifies the row.
 func (d *Driver) settle(second *dataset.Set, v *Verdict) error {
-	if err := d.SetGCR(second.Context.NCR); err != nil {
-		return err
-	}
-	status, err := d.Broadcast(second.Vector(v.Row))
-	if status != registers.Identified {
-		return err
-	}
-	answer, err := d.Next()
-	if second.CorrectStatus(v.Row, status, answer.Category, false) == registers.Identified {
+	answer, err := d.identify(second.Context.NCR, second.Vector(v.Row))
+	if answer.Category != 0 && second.CorrectStatus(v.Row, registers.Identified, answer.Category, false) == registers.Identified {
 		v.Decision, v.Settled, v.Clipped = answer, true, second.Excess(v.Row) > 0
 	}
 	return err
-}
-
-func responseHeader(rows *dataset.Set, answers int) (cells []string) {
-	for i := range answers {
-		cells = append(cells, fmt.Sprintf("answer %d", i+1))
-	}
-	if rows.Labels != nil {
-		cells = append(cells, dataset.TextCell(cmp.Or(rows.Context.Label, "label")))
-	}
-	return cells
-}
-
-// fillResponse overwrites a row of the responses. It has a cell for a label only if the header has.
-func fillResponse(cells []string, v *Verdict, label dataset.Label, answers int) {
-	for i := range cells {
-		switch {
-		case i < len(v.Answers):
-			cells[i] = strconv.Itoa(int(v.Answers[i].Category))
-		case i < answers:
-			cells[i] = "0"
-		default:
-			cells[i] = dataset.TextCell(label.Text)
-		}
-	}
 }

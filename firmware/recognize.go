@@ -56,14 +56,20 @@ func (d *Driver) TopK(vector []byte, k int, into []Answer) (registers.Status, []
 	if status == registers.Unknown {
 		return status, into, err
 	}
+	into, err = d.moreAnswers(into, k)
+	return status, into, err
+}
+
+// moreAnswers appends up to k of the answers that are not yet read.
+func (d *Driver) moreAnswers(into []Answer, k int) ([]Answer, error) {
 	for range k {
 		answer, err := d.Next()
 		if answer.Category == 0 || err != nil {
-			return status, into, err
+			return into, err
 		}
 		into = append(into, answer)
 	}
-	return status, into, nil
+	return into, nil
 }
 
 // Dominant returns the nearest answer of the category that has the most answers. The nearer

@@ -5,14 +5,17 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
+	"github.com/nmsim/nmsim/chip/coprocessor/dyn"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/firmware"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/knowledgefile/dataset"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 	"github.com/spf13/cobra"
 )
 
@@ -22,8 +25,11 @@ type classifyOptions struct {
 	hardware          hardwareFlags
 	data              dataFlags
 	context, second   contextFlags
+	secondGCR         uint8 // 0 with no second context
 	how               firmware.ClassifyOptions
 	responses         string
+	dynWidth          float64 // 0 unless given
+	dynMultiplier     *uint16 // nil unless given
 	onlySummary, json bool
 }
 
@@ -51,9 +57,15 @@ summary includes the accuracy and a confusion matrix.`,
 	parsedFlag(c, &o.how.K, "k", "the `number` of answers to read for a row (default 1; 5 with --dominant or --responses)", upTo(registers.MaxLength))
 	flags.BoolVar(&o.how.Dominant, "dominant", false, "decide by the category with the most answers, not by the best match")
 	o.context.add(c)
-	parsedFlag(c, &o.second.context, "second-context", "the `context` to ask about uncertain rows; its answer is taken if it identifies the row", upTo(registers.ContextMask))
+	parsedFlag(c, &o.second.context, "second-context", "the `context` to ask about uncertain rows, or about their responses if it learned those; its answer is taken if it identifies the row", upTo(registers.ContextMask))
 	flags.StringVar(&o.responses, "responses", "", "write each row's K categories to a CSV `file` that learn can read")
 	flags.BoolVar(&o.how.Recall, "dyn", false, "also give the co-processor's answer, recalled pattern and clocks")
+	parsedFlag(c, &o.dynWidth, "width", "with --dyn, the RBFs' width as a `fraction` of g_sup (default 1/128)", positiveReal)
+	multipliers := []string{dyn.ClosedForm: "closed", dyn.Table1: "table1", dyn.Exact: "exact"}
+	parsedFlag(c, &o.dynMultiplier, "multiplier", "with --dyn, the `kind` of products: closed, table1 or exact (default closed)", func(text string) (*uint16, error) {
+		name, err := phrase.Choose("multiplier", text, multipliers, func(name string) string { return name })
+		return new(uint16(slices.Index(multipliers, name))), err
+	}, multipliers...)
 	flags.BoolVar(&o.onlySummary, "summary", false, "print only the summary, not each row")
 	flags.BoolVar(&o.json, "json", false, "print JSON Lines")
 	o.data.addForQueries(c)
@@ -72,8 +84,8 @@ type classifyRun struct {
 }
 
 func (o *classifyOptions) run(knowledgePath, dataPath string) error {
-	if o.how.KNN && o.second.context != 0 {
-		return errors.New("--second-context settles what influence fields leave uncertain, so it does not go with --knn")
+	if !o.how.Recall && (o.dynWidth != 0 || o.dynMultiplier != nil) {
+		return errors.New("--width and --multiplier set the co-processor, so they need --dyn")
 	}
 	o.files.protect(knowledgePath, dataPath)
 	responses, err := o.files.createAs(o.responses, responsesKind)
@@ -115,6 +127,9 @@ func (o *classifyOptions) prepare(knowledgePath, dataPath string) (*classifyRun,
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", knowledgePath, err)
 	}
+	if err := c.setCoprocessor(); err != nil {
+		return nil, err
+	}
 	o.data.Part = c.driver.Part()
 	c.rows, err = o.readRows(dataset.ReadQueries, dataPath, k, o.data.Options)
 	if err != nil {
@@ -129,11 +144,34 @@ func (o *classifyOptions) chooseContexts(path string, k *knowledgefile.Knowledge
 	if err != nil || o.second.context == 0 {
 		return err
 	}
-	o.data.SecondGCR, err = o.second.queryGCR(path, k)
-	if o.data.SecondGCR == o.data.GCR {
+	o.secondGCR, err = o.second.queryGCR(path, k)
+	if err != nil {
+		return err
+	}
+	if o.secondGCR == o.data.GCR {
 		return fmt.Errorf("the second context is the first, %s; choose that with --context", registers.DescribeContext(o.data.GCR))
 	}
-	return err
+	o.how.ResponseContext = firmware.ResponseContext(k, o.data.GCR, o.secondGCR)
+	if o.how.ResponseContext != nil {
+		return nil
+	}
+	if o.how.KNN {
+		return errors.New("--second-context settles what influence fields leave uncertain, so it does not go with --knn, unless it learned a file from --responses")
+	}
+	o.data.SecondGCR = o.secondGCR
+	return nil
+}
+
+func (c *classifyRun) setCoprocessor() error {
+	if c.dynWidth != 0 {
+		if err := c.driver.SetDynWidth(c.dynWidth); err != nil {
+			return fmt.Errorf("--width: %w", err)
+		}
+	}
+	if c.dynMultiplier != nil {
+		return c.driver.SetDynMultiplier(*c.dynMultiplier)
+	}
+	return nil
 }
 
 func (c *classifyRun) remarkUnlearned(path string) {

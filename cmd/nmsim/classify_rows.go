@@ -166,7 +166,7 @@ func (j *jsonRows) print(v *firmware.Verdict) {
 		j.text(`,"label":`, label.Text)
 		j.flag(`,"correct":`, label.Category == v.Decision.Category)
 	}
-	if j.rows.Second != nil {
+	if j.secondGCR != 0 {
 		j.flag(`,"settled":`, v.Settled)
 	}
 	if j.how.Answers() > 1 {

@@ -81,15 +81,15 @@ func (c *classifyRun) printCounts(s *classifySummary) {
 	if s.ClippedRows > 0 {
 		c.out.Printf("%s clipped to the learned range\n", phrase.Plural(s.ClippedRows, "row"))
 	}
-	if c.rows.Second != nil {
-		c.out.Printf("%d of the uncertain settled by %s\n", s.Settled, registers.DescribeContext(c.rows.Second.Context.NCR))
+	if c.secondGCR != 0 {
+		c.out.Printf("%d of the uncertain settled by %s\n", s.Settled, registers.DescribeContext(c.secondGCR))
 	}
 	correct := func(rows int) string {
 		return fmt.Sprintf("%d correct (%.1f%%)", rows, 100*float64(rows)/float64(s.Rows))
 	}
 	if s.Score != nil {
 		line := c.out.Paint(console.Bold, correct(s.CorrectDecisions))
-		if c.how.Dominant || c.rows.Second != nil {
+		if c.how.Dominant || c.secondGCR != 0 {
 			line += "; by the best match alone, " + correct(s.Correct)
 		}
 		c.out.Printf("%s\n", line)
