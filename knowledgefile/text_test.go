@@ -64,7 +64,7 @@ func TestJSONMistakesAreNamed(t *testing.T) {
 		{`"register": 129,`, ``, `it needs "register"`},
 		{`"x",`, `null,`, `"features" cannot be null`},
 		{`"x",`, strings.Repeat(`"x",`, 2000), `more than 1024 items`},
-		{`"length": 2`, `"length": 2, "recipe": {"window": 8}`, `unknown field "window"`},
+		{`"length": 2`, `"length": 2, "recipe": {"spectrum": 8}`, `unknown field "spectrum"`},
 		{`"length": 2`, `"length": 2, "recipe": {"columns": {"count": 3, "features": [1], "label": 3}}`, "1 features for a length of 2"},
 		{`"length": 2`, `"length": 2, "recipe": {"columns": {"count": 3, "features": [1, 4], "label": 3}}`, "column 4 of its recipe"},
 		{`"cm1k"`, `"cm2k"`, "did you mean cm1k?"},

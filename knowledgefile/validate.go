@@ -74,5 +74,5 @@ func (c *Context) validate() error {
 			return fmt.Errorf("feature %d is scaled from %v to %v, which is no range", i+1, r.Min, r.Max)
 		}
 	}
-	return c.Recipe.validate(c.Length)
+	return c.validateRecipe()
 }

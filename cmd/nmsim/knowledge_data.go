@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"os"
 	"strconv"
 	"strings"
 
@@ -15,7 +16,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// dataFlags say how to read a CSV file.
+// dataFlags say how to read examples or queries.
 type dataFlags struct{ dataset.Options }
 
 func (d *dataFlags) add(c *cobra.Command) {
@@ -40,19 +41,53 @@ func (d *dataFlags) addForQueries(c *cobra.Command) {
 	c.MarkFlagsMutuallyExclusive("label", "no-label")
 }
 
-// readRows reads a CSV file with dataset.ReadExamples or dataset.ReadQueries, and prints its notes.
+// addRecipe adds the flags that say how examples become vectors.
+func (d *dataFlags) addRecipe(c *cobra.Command) {
+	parsedFlag(c, &d.Size, "size", "average pictures down to this `size` (default 16x16, or 11x11 on a curie)", parseSize)
+	parsedFlag(c, &d.Window.Rows, "window", "cut the table's columns into windows of this number of `rows`", positive)
+	parsedFlag(c, &d.Window.Step, "step", "the `rows` from one window's start to the next (default 1)", positive)
+	parsedFlag(c, &d.Scale, "scale", "the `range` that becomes 0 to 255: column, shared, none, or one such as -2:2 (default: none for bytes, or else column)",
+		dataset.ParseScale, dataset.ScaleNames()...)
+}
+
+// parseSize reads a width and a height, or one side of a square.
+func parseSize(text string) (knowledgefile.Size, error) {
+	widthText, heightText, both := strings.Cut(strings.ToLower(text), "x")
+	if !both {
+		heightText = widthText
+	}
+	width, widthErr := positive(widthText)
+	height, heightErr := positive(heightText)
+	if widthErr != nil || heightErr != nil {
+		return knowledgefile.Size{}, fmt.Errorf("%q is not a width and a height, such as 16x16", text)
+	}
+	return knowledgefile.Size{Width: width, Height: height}, nil
+}
+
+// protectData keeps outputs off a file of examples, or off the pictures of a directory.
+func (a *app) protectData(path string) {
+	a.files.protect(append(dataset.PicturesIn(path), path)...)
+}
+
+// readRows reads a file or directory with dataset.ReadExamples or dataset.ReadQueries, and prints its notes.
 func (a *app) readRows(read func(string, io.Reader, *knowledgefile.Knowledge, dataset.Options) (*dataset.Set, error),
 	path string, k *knowledgefile.Knowledge, options dataset.Options,
 ) (*dataset.Set, error) {
-	file, err := a.open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // only read
+	input := a.stdin
 	if path == "-" {
 		path = "standard input"
+	} else {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close() //nolint:errcheck // only read
+		input = file
 	}
-	rows, err := read(path, file, k, options)
+	show, finish := a.showProgress("reading")
+	options.Progress = func(done, total int64) { show(float64(done) / float64(max(1, total))) }
+	rows, err := read(path, input, k, options)
+	finish()
 	if err != nil {
 		return nil, err
 	}
@@ -111,3 +146,11 @@ func (f *contextFlags) queryGCR(path string, k *knowledgefile.Knowledge) (uint8,
 
 // progressStride is the number of rows between updates of a progress bar, because an update takes longer than a row.
 const progressStride = 256
+
+// showProgress starts a progress bar. It returns a function that shows the share that is done, and one that clears the bar.
+func (a *app) showProgress(what string) (show func(share float64), finish func()) {
+	const steps = 256
+	bar := console.Progress(a.stderr, what, steps)
+	// A bar that is full clears itself, so only finish fills it.
+	return func(share float64) { _ = bar.Set(min(steps-1, int(share*steps))) }, func() { _ = bar.Finish() }
+}

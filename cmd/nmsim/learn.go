@@ -62,6 +62,7 @@ The rows are taught in order, repeatedly, until a pass changes no neuron.`,
 	c.MarkFlagsMutuallyExclusive("store-all", "counter-example")
 	flags.StringVar(&o.curve, "curve", "", "draw the learning curve to a PNG or SVG `file`")
 	c.MarkFlagsMutuallyExclusive("store-all", "curve")
+	o.data.addRecipe(c)
 	o.data.add(c)
 	o.hardware.add(c)
 	o.addAllowFlag(c)
@@ -71,7 +72,7 @@ The rows are taught in order, repeatedly, until a pass changes no neuron.`,
 }
 
 func (o *learnOptions) run(path string) (err error) {
-	o.files.protect(path)
+	o.protectData(path)
 	k := knowledgefile.New()
 	if o.load != "" {
 		k, err = o.loadKnowledge(o.load)

@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/figures"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/picture"
 	"github.com/nmsim/nmsim/firmware"
@@ -71,7 +70,8 @@ func (o *plotOptions) run(path string) error {
 	case !o.tiles && o.width+o.from > 0:
 		return errors.New("--width and --from go with --tiles")
 	}
-	o.files.protect(path, o.examples)
+	o.files.protect(path)
+	o.protectData(o.examples)
 	file, err := o.createPlot(o.output)
 	if err != nil {
 		return err
@@ -130,10 +130,9 @@ func (o *plotOptions) drawSpace(k *knowledgefile.Knowledge, context *knowledgefi
 			return none, err
 		}
 	}
-	const steps = 256
-	bar := console.Progress(o.stderr, "drawing", steps)
-	defer bar.Finish() //nolint:errcheck // only a display
-	if err := space.Survey(driver, func(share float64) { _ = bar.Set(int(share * steps)) }); err != nil {
+	show, finish := o.showProgress("drawing")
+	defer finish()
+	if err := space.Survey(driver, show); err != nil {
 		return none, err
 	}
 	return space.Picture(), nil

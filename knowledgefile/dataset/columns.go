@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -93,26 +92,23 @@ func (t *table) matchesByName(context *knowledgefile.Context) bool {
 // newSet chooses the feature columns for k's context with that NCR, and how their values become
 // components. A context that has neurons keeps its scaling, and a new one is scaled to fit the data.
 func (t *table) newSet(label int, k *knowledgefile.Knowledge, ncr uint8) (*Set, error) {
-	part, _ := k.Chain()
 	s := &Set{Context: knowledgefile.Context{NCR: ncr, Label: t.columnName(label)}}
 	hasNeurons := slices.Contains(k.NCRs(), ncr)
-	var learned *knowledgefile.Context
-	if hasNeurons {
-		learned = k.Context(ncr)
-	}
+	learned := learnedContext(k, ncr)
 	var err error
 	s.columns, err = t.featureColumns(label, learned)
 	if err != nil {
 		return nil, err
 	}
-	if err := t.checkFeatures(s.columns, label, cmp.Or(t.options.Part, part)); err != nil {
+	if err := t.checkFeatures(s.columns, label, t.options.Part); err != nil {
 		return nil, err
 	}
 	s.Context.Length = len(s.columns)
 	s.Context.Features = t.names(s.columns)
 	switch length := k.VectorLength(ncr); {
 	case !hasNeurons:
-		s.rule, s.Context.Recipe = fit, t.recipe(s.columns, label)
+		s.Context.Recipe = t.recipe(s.columns, label)
+		t.options.Scale.begin(s)
 	case learned != nil && length == len(s.columns):
 		s.rule, s.Context = reuse, *learned
 	// Trailing zeros cannot be told from unused memory in a neuron, so the table may be wider.
@@ -140,15 +136,7 @@ func (t *table) featureColumns(label int, learned *knowledgefile.Context) ([]int
 	if learned != nil {
 		return t.featuresByPlace(label, columns, learned)
 	}
-	for _, column := range columns {
-		switch {
-		case suggestsIdentifiers(t.columnName(column)), t.header != nil && column == 0 && t.columnName(column) == "":
-			return nil, t.errorf("%s may only identify the rows; leave it out with --ignore, or name it in --features or --label", t.describeColumn(column))
-		case t.holdsRowNumbers(column):
-			t.notef("%s seems only to count the rows, yet it is a feature; leave it out with --ignore", t.describeColumn(column))
-		}
-	}
-	return columns, nil
+	return t.withoutCounters(columns)
 }
 
 // mostlyZero reports whether at least half of a column's first rows are 0.
@@ -160,20 +148,13 @@ func (t *table) mostlyZero(column int) bool {
 	return 2*zeros >= len(t.sample)
 }
 
-func (t *table) holdsRowNumbers(column int) bool {
-	const minRows = 20
-	first, _ := shortWhole(t.sample[0].cell(column))
-	for i := range t.sample {
-		if value, ok := shortWhole(t.sample[i].cell(column)); !ok || value != first+float64(i) {
-			return false
-		}
-	}
-	return len(t.sample) >= minRows
-}
-
 func (t *table) checkFeatures(columns []int, label int, part registers.Part) error {
 	if len(columns) == 0 {
-		return t.errorf("it needs a column of numbers beside the labels, parted by commas, semicolons or tabs")
+		return t.errorf("it needs a column of numbers beside the labels, parted by commas, semicolons or tabs; if it has no labels, say so with --no-label")
+	}
+	if window := t.options.Window.Rows; window*len(columns) > part.Length && len(columns) <= part.Length {
+		return t.errorf("a window of %d rows of %s has %d values, and a %s neuron holds %d; the longest --window is %d",
+			window, phrase.Plural(len(columns), "column"), window*len(columns), part.Name, part.Length, part.Length/len(columns))
 	}
 	if len(columns) > part.Length {
 		return t.errorf("row %d, %s: there are %d features, and a %s neuron holds %d; choose some with --features",

@@ -183,7 +183,7 @@ func TestNotesSayWhatLooksWrong(t *testing.T) {
 }
 
 func TestAWideTableIsSampledBriefly(t *testing.T) {
-	table, err := openTable("a.csv", strings.NewReader(strings.Repeat(strings.Repeat("1,", 200_000)+"a\n", 20)), Options{})
+	table, err := openTable(&origin{name: "a.csv"}, strings.NewReader(strings.Repeat(strings.Repeat("1,", 200_000)+"a\n", 20)))
 	if err != nil {
 		t.Fatal(err)
 	}

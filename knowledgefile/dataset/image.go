@@ -9,6 +9,10 @@ import (
 	_ "image/jpeg" // for image.Decode
 	_ "image/png"
 	"io"
+
+	"github.com/bep/imagemeta"
+
+	"github.com/nmsim/nmsim/knowledgefile"
 )
 
 // These limits admit any camera's image, and refuse a damaged header before memory is allocated.
@@ -18,7 +22,8 @@ const (
 	maxImageBytes = 256 << 20
 )
 
-// ReadImage reads a PNG or JPEG file as grey levels, on white where it is transparent.
+// ReadImage reads a PNG or JPEG file as grey levels, on white where it is transparent,
+// and turned upright if its EXIF data say that the camera was not.
 func ReadImage(r io.Reader) (*image.Gray, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxImageBytes+1))
 	if err != nil {
@@ -27,21 +32,122 @@ func ReadImage(r io.Reader) (*image.Gray, error) {
 	if len(data) > maxImageBytes {
 		return nil, fmt.Errorf("it is over the limit of %d MiB", maxImageBytes>>20)
 	}
-	header, _, err := image.DecodeConfig(bytes.NewReader(data))
+	header, format, err := image.DecodeConfig(bytes.NewReader(data))
 	switch {
 	case errors.Is(err, image.ErrFormat):
 		return nil, errors.New("it is not a PNG or JPEG image")
 	case err != nil:
 		return nil, fmt.Errorf("the image cannot be read: %w", err)
-	case min(header.Width, header.Height) < 1 || max(header.Width, header.Height) > maxSide || header.Width*header.Height > maxPixels:
-		return nil, fmt.Errorf("it is %dx%d; an image may have 1 to %d pixels a side, and %d in all", header.Width, header.Height, maxSide, maxPixels)
+	}
+	if err := checkPictureSize(header.Width, header.Height); err != nil {
+		return nil, err
 	}
 	img, _, err := image.Decode(bytes.NewReader(data))
 	if err != nil {
 		return nil, fmt.Errorf("the image cannot be read: %w", err)
 	}
+	return upright(greyOf(img), orientation(data, format)), nil
+}
+
+func checkPictureSize(width, height int) error {
+	if min(width, height) < 1 || max(width, height) > maxSide || width*height > maxPixels {
+		return fmt.Errorf("it is %dx%d; an image may have 1 to %d pixels a side, and %d in all", width, height, maxSide, maxPixels)
+	}
+	return nil
+}
+
+func greyOf(img image.Image) *image.Gray {
 	grey := image.NewGray(img.Bounds())
+	if photo, ok := img.(*image.YCbCr); ok {
+		// A JPEG already holds the grey levels, and converting its colours would take longer than decoding it.
+		for y := range grey.Rect.Dy() {
+			copy(grey.Pix[y*grey.Stride:][:grey.Stride], photo.Y[y*photo.YStride:])
+		}
+		return grey
+	}
 	draw.Draw(grey, grey.Rect, image.White, image.Point{}, draw.Src)
 	draw.Draw(grey, grey.Rect, img, grey.Rect.Min, draw.Over)
-	return grey, nil
+	return grey
+}
+
+// orientation returns a file's EXIF orientation. Like a viewer, it takes missing or damaged data to mean upright, which is 1.
+func orientation(file []byte, format string) uint16 {
+	found := uint16(1)
+	_, _ = imagemeta.Decode(imagemeta.Options{
+		R: bytes.NewReader(file), Sources: imagemeta.EXIF,
+		ImageFormat: map[string]imagemeta.ImageFormat{"jpeg": imagemeta.JPEG, "png": imagemeta.PNG}[format],
+		// The thumbnail, in IFD1, has an orientation of its own.
+		ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Tag == "Orientation" && tag.Namespace == "IFD0" },
+		HandleTag: func(tag imagemeta.TagInfo) error {
+			found, _ = tag.Value.(uint16)
+			return imagemeta.ErrStopWalking
+		},
+	})
+	return found
+}
+
+// upright undoes an EXIF orientation.
+func upright(stored *image.Gray, orientation uint16) *image.Gray {
+	width, height := stored.Rect.Dx(), stored.Rect.Dy()
+	right, bottom := width-1, (height-1)*width
+	// Where the upright picture begins among the stored pixels, and the steps to its next column and row.
+	walk, turned := map[uint16]struct{ first, across, down int }{
+		2: {right, -1, width}, 3: {bottom + right, -1, -width}, 4: {bottom, 1, -width},
+		5: {0, width, 1}, 6: {bottom, -width, 1}, 7: {bottom + right, -width, -1}, 8: {right, width, -1},
+	}[orientation]
+	if !turned {
+		return stored
+	}
+	if orientation >= 5 {
+		width, height = height, width
+	}
+	img := image.NewGray(image.Rect(0, 0, width, height))
+	for y := range height {
+		for x := range width {
+			img.Pix[y*width+x] = stored.Pix[walk.first+x*walk.across+y*walk.down]
+		}
+	}
+	return img
+}
+
+// average stretches a picture to a size. Each new pixel is the rounded mean of the area that it covers.
+func average(img *image.Gray, size knowledgefile.Size) []byte {
+	width, height := img.Rect.Dx(), img.Rect.Dy()
+	sums, line := make([]int64, size.Width*size.Height), make([]int64, size.Width)
+	across, lastRow := overlaps(width, size.Width), -1
+	for _, down := range overlaps(height, size.Height) {
+		if down.from != lastRow {
+			lastRow = down.from
+			pixels := img.Pix[lastRow*img.Stride:]
+			clear(line)
+			for _, o := range across {
+				line[o.to] += int64(pixels[o.from]) * o.share
+			}
+		}
+		for x, sum := range line {
+			sums[down.to*size.Width+x] += sum * down.share
+		}
+	}
+	vector, area := make([]byte, len(sums)), int64(width*height)
+	for i, sum := range sums {
+		vector[i] = byte((sum + area/2) / area)
+	}
+	return vector
+}
+
+// An overlap is the share of a new pixel that an old one covers, along one side.
+type overlap struct {
+	from, to int
+	share    int64
+}
+
+// overlaps lays a side of so many old pixels over one of so many new. The shares of each new pixel add up to from.
+func overlaps(from, to int) []overlap {
+	all := make([]overlap, 0, from+to)
+	for at := 0; at < from*to; {
+		end := min((at/to+1)*to, (at/from+1)*from)
+		all = append(all, overlap{at / to, at / from, int64(end - at)})
+		at = end
+	}
+	return all
 }

@@ -12,7 +12,10 @@ import (
 // learned before, or else the last. The context may be nil. If the first rows make the last column
 // doubtful, it returns an error. checkGuess later makes further tests on all the rows.
 func (t *table) labelToLearn(learned *knowledgefile.Context) (int, error) {
-	if t.options.Label != "" {
+	switch {
+	case t.options.NoLabel:
+		return noColumn, nil
+	case t.options.Label != "":
 		return t.find(t.options.Label)
 	}
 	if column, found, err := t.learnedLabel(learned); found || err != nil {
@@ -57,7 +60,7 @@ func (t *table) labelToLearn(learned *knowledgefile.Context) (int, error) {
 // learnedLabel finds the column that held a context's labels, by its name or its place.
 func (t *table) learnedLabel(learned *knowledgefile.Context) (column int, found bool, err error) {
 	switch {
-	case learned == nil:
+	case learned == nil || layoutOf(learned).Label == 0:
 		return 0, false, nil
 	case len(t.columnsNamed(learned.Label)) == 1, t.columnsNamed(learned.Label) != nil && t.matchesByName(learned):
 		column, err = t.findName(learned.Label)
@@ -65,7 +68,7 @@ func (t *table) learnedLabel(learned *knowledgefile.Context) (column int, found 
 	case t.matchesByName(learned) || !t.hasLayoutOf(learned):
 		return 0, false, nil
 	}
-	column = t.columns[layoutOf(learned).Label-1]
+	column = t.labelAt(layoutOf(learned))
 	if i := slices.IndexFunc(t.header, namesLabels); i >= 0 && i != column && !suggestsLabels(t.columnName(column)) && t.columnName(column) != learned.Label {
 		return 0, false, t.errorf("the labels could be in %s or in %s, where they were for learning; say which with --label", t.describeColumn(i), t.describeColumn(column))
 	}
@@ -91,7 +94,7 @@ func (t *table) labelCandidates() (columns, candidates []int, err error) {
 
 func (t *table) checkNoMeasurement(cell string, line, column int) error {
 	if hasFraction(cell) {
-		return t.errorf("row %d, %s: %s looks like a measurement, not a label; name the labels' column with --label", line, t.describeColumn(column), quote(cell))
+		return t.errorf("row %d, %s: %s looks like a measurement, not a label; name the labels' column with --label, or say that there is none with --no-label", line, t.describeColumn(column), quote(cell))
 	}
 	return nil
 }
@@ -141,7 +144,7 @@ func (t *table) checkGuess(column int, labels *labelColumn, s *Set) error {
 	switch {
 	case rows == 1:
 	case different == rows, !named && rows >= minRows && different > rows/2:
-		return t.errorf("%s has %d different values in %d rows, so it may not hold the labels; name their column with --label", t.describeColumn(column), different, rows)
+		return t.errorf("%s has %d different values in %d rows, so it may not hold the labels; name their column with --label, or say that there is none with --no-label", t.describeColumn(column), different, rows)
 	case named:
 	case different == 1 && numbers:
 		return t.errorf("%s is %s in every row, so it may not hold the labels; name their column with --label", t.describeColumn(column), labels.texts[0])

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,9 @@ import (
 )
 
 const maxLabel = 1000 // bytes
+
+// unlabelled stands for the index of a label, in a row that has none.
+const unlabelled = math.MaxUint16
 
 // A labelColumn collects the rows' labels.
 type labelColumn struct {
@@ -30,6 +34,26 @@ type labelColumn struct {
 
 func newLabelColumn(file string) *labelColumn {
 	return &labelColumn{file: file, byText: map[string]uint16{}, byCell: map[string]uint16{}}
+}
+
+func allNormal(file string, rows int) *labelColumn {
+	return &labelColumn{file: file, texts: []string{Normal}, lines: []int{1}, rows: make([]uint16, rows)}
+}
+
+// normalOrNovel pairs the labels of queries with what a context that learned no labels should
+// answer: the category of Normal, or else 0, which is unknown.
+func (o *origin) normalOrNovel(l *labelColumn, k *knowledgefile.Knowledge) []Label {
+	labels, normal := make([]Label, len(l.texts)), knownLabels(k)[Normal]
+	for i, text := range l.texts {
+		labels[i].Text = text
+		if nameKey(text) == Normal {
+			labels[i].Category = normal
+		}
+	}
+	if !slices.ContainsFunc(labels, func(label Label) bool { return label.Category != 0 }) {
+		o.notef("no label is %q, so every example is expected to be unknown", Normal)
+	}
+	return labels
 }
 
 func (l *labelColumn) add(cell string, line int) error {

@@ -13,7 +13,7 @@ type Column func(value float64) error
 // each name in the header, in order, and then gives each row's values to those columns.
 // The name is used in messages.
 func ReadNumbers(name string, r io.Reader, columnNamed func(name string) (Column, error)) error {
-	t, err := openTable(name, r, Options{Header: true})
+	t, err := openTable(&origin{name: name, options: Options{Header: true}}, r)
 	if err != nil {
 		return err
 	}

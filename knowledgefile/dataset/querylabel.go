@@ -33,10 +33,10 @@ func (t *table) labelToCheck(k *knowledgefile.Knowledge, ncr uint8) (int, error)
 	case found && t.columnName(column) != "":
 		return noColumn, nil
 	case len(t.options.Features) > 0 || t.matchesByName(context):
-		return t.labelAmongUnread(slices.DeleteFunc(spare, func(column int) bool { return t.isFeature(column, k) }), k)
+		return t.labelAmongUnread(slices.DeleteFunc(spare, func(column int) bool { return t.isFeature(column, k) }), k, recipeOf(k, ncr).Novelty)
 	case found:
 		return noColumn, t.errorf("%s is empty where the labels were; leave it out with --ignore", t.describeColumn(column))
-	case len(columns) <= k.VectorLength(ncr):
+	case len(columns) <= k.VectorLength(ncr), context != nil && layoutOf(context).Label == 0 && t.hasLayoutOf(context) && !suggestsLabels(t.columnName(columns[len(columns)-1])):
 		return noColumn, nil
 	}
 	return t.labelByPosition(columns, k, context)
@@ -44,9 +44,12 @@ func (t *table) labelToCheck(k *knowledgefile.Knowledge, ncr uint8) (int, error)
 
 // labelAmongUnread looks for labels among the columns that are not features. These may also hold
 // other things, such as serial numbers.
-func (t *table) labelAmongUnread(spare []int, k *knowledgefile.Knowledge) (int, error) {
+func (t *table) labelAmongUnread(spare []int, k *knowledgefile.Knowledge, novelty bool) (int, error) {
 	known := knownLabels(k)
-	likely := slices.DeleteFunc(spare, func(column int) bool { return !known.knowsAny(t.sampleCells(column)) })
+	likely := slices.DeleteFunc(spare, func(column int) bool {
+		// A recording to be checked for novelty may begin with a long fault.
+		return !known.knowsAny(t.sampleCells(column)) && (!novelty || !namesLabels(t.columnName(column)))
+	})
 	named := slices.DeleteFunc(slices.Clone(likely), func(column int) bool { return !suggestsLabels(t.columnName(column)) })
 	switch {
 	case len(likely) == 0:

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -16,6 +17,7 @@ type rule uint8
 const (
 	fit       rule = iota // as they are if all are bytes, and else each feature scaled to its range
 	reuse                 // by the context's scaling
+	given                 // by the range in the options
 	bytesOnly             // as they are: the neurons' scaling, if any, is not known
 )
 
@@ -24,6 +26,69 @@ const blockRows = 1024
 
 func isByte(value float64) bool {
 	return value >= 0 && value <= math.MaxUint8 && value == math.Trunc(value)
+}
+
+// examples reads the table for learning.
+func (t *table) examples(k *knowledgefile.Knowledge, ncr uint8) (*Set, *labelColumn, error) {
+	if t.options.Size != (knowledgefile.Size{}) {
+		return nil, nil, t.errorf("it is a table, and --size is for pictures")
+	}
+	recipe := recipeOf(k, ncr)
+	k = byRows(k)
+	column, err := t.labelToLearn(k.Context(ncr))
+	if err != nil {
+		return nil, nil, err
+	}
+	s, err := t.newSet(column, k, ncr)
+	if err != nil {
+		return nil, nil, err
+	}
+	labels, err := t.read(column, s)
+	if err == nil {
+		err = t.checkLearnable(s)
+	}
+	if err != nil || !t.isSignal() {
+		return s, labels, err
+	}
+	starts, err := t.windowsToLearn(s.rows, labels)
+	if err != nil {
+		return nil, nil, err
+	}
+	// The step of the first file stays the one for queries.
+	s.cut(cmp.Or(recipe.Window, t.options.Window), starts)
+	return s, labels, nil
+}
+
+// queries reads the table for each of the contexts.
+func (t *table) queries(k *knowledgefile.Knowledge, ncrs []uint8) (sets []*Set, labels *labelColumn, err error) {
+	if recipeOf(k, ncrs[len(ncrs)-1]).Window != t.options.Window {
+		return nil, nil, t.errorf("the two contexts do not cut it into the same windows")
+	}
+	k = byRows(k)
+	column, err := t.labelToCheck(k, ncrs[0])
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, ncr := range ncrs {
+		s, err := t.newSet(column, k, ncr)
+		if err != nil {
+			return nil, nil, err
+		}
+		sets = append(sets, s)
+		t.options.Features = nil // The option names only the first context's features.
+	}
+	labels, err = t.read(column, sets...)
+	if err != nil || !t.isSignal() {
+		return sets, labels, err
+	}
+	starts, err := t.windows(sets[0].rows, labels)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, s := range sets {
+		s.cut(t.options.Window, starts)
+	}
+	return sets, labels, nil
 }
 
 // read reads the remaining rows into each of the sets. It returns the labels, or nil for noColumn.
@@ -55,7 +120,11 @@ func (t *table) read(label int, sets ...*Set) (*labelColumn, error) {
 	for _, s := range sets {
 		t.scaleToFit(s)
 		if s.Clipped > 0 {
-			t.notef("%d of %d values lay beyond the range that was learned, and were clipped to it", s.Clipped, s.rows*len(s.columns))
+			which := "that was learned"
+			if s.rule == given {
+				which = "of --scale"
+			}
+			t.notef("%d of %d values lay beyond the range %s, and were clipped to it", s.Clipped, s.rows*len(s.columns), which)
 		}
 		if s.rounded > 0 {
 			t.notef("%d of %d values were rounded, because the neurons learned whole numbers", s.rounded, s.rows*len(s.columns))
@@ -80,7 +149,11 @@ func (t *table) readVector(r *row, s *Set, values []float64) error {
 		if !isByte(value) {
 			allBytes = false
 			if s.rule == bytesOnly {
-				return t.cellError(r, column, fmt.Errorf("%s is not a whole number from 0 to 255, and the knowledge holds no scaling; only .nmk and .json keep it", quote(r.cell(column))))
+				why := "the knowledge holds no scaling; only .nmk and .json keep it"
+				if t.options.Scale.Kind == ScaleNone {
+					why = "--scale is none"
+				}
+				return t.cellError(r, column, fmt.Errorf("%s is not a whole number from 0 to 255, and %s", quote(r.cell(column)), why))
 			}
 		}
 		values[i] = value
@@ -162,16 +235,17 @@ func (t *table) scaleToFit(s *Set) {
 			ranges[i] = widened(ranges[i], value)
 		}
 	})
+	scaling := t.scalingFor(ranges)
 	s.eachUnscaled(func(row int, values []float64) {
 		vector := s.Vector(row)
 		for i, value := range values {
-			vector[i], _ = ranges[i].Component(value)
+			vector[i], _ = scaling[i].Component(value)
 			if value > ranges[i].Min && value < ranges[i].Max {
 				inner[i] = widened(inner[i], value)
 			}
 		}
 	})
-	s.Context.Scaling, s.values = ranges, nil
+	s.Context.Scaling, s.values = scaling, nil
 	for i, r := range ranges {
 		const minSteps = 4
 		if spread := inner[i].Max - inner[i].Min; spread > 0 && spread/minSteps < (r.Max-r.Min)/wholeRange {

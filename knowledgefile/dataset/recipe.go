@@ -27,16 +27,13 @@ func layoutOf(learned *knowledgefile.Context) *knowledgefile.Columns {
 
 // recipe records the positions of the features and the labels. It is empty for the plain layout.
 func (t *table) recipe(features []int, label int) knowledgefile.Recipe {
-	if label == noColumn {
-		return knowledgefile.Recipe{}
-	}
 	// The user may have chosen a column that was taken for row numbers.
-	columns := slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.columns, features, []int{label}))))
+	columns := without(slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.columns, features, []int{label})))), noColumn)
 	layout := &knowledgefile.Columns{Count: len(columns), Label: slices.Index(columns, label) + 1}
 	for _, column := range features {
 		layout.Features = append(layout.Features, slices.Index(columns, column)+1)
 	}
-	if plain := plainLayout(len(features)); layout.Count == plain.Count && slices.Equal(layout.Features, plain.Features) {
+	if plain := plainLayout(len(features)); label != noColumn && layout.Count == plain.Count && slices.Equal(layout.Features, plain.Features) {
 		return knowledgefile.Recipe{}
 	}
 	return knowledgefile.Recipe{Columns: layout}
@@ -51,7 +48,15 @@ func (t *table) hasLayoutOf(learned *knowledgefile.Context) bool {
 		return false
 	}
 	left := func(place int) bool { return !slices.Contains(offered, t.columns[place-1]) }
-	return !left(layout.Label) && !slices.ContainsFunc(layout.Features, left)
+	return (layout.Label == 0 || !left(layout.Label)) && !slices.ContainsFunc(layout.Features, left)
+}
+
+// labelAt returns the column where a layout as wide as the table has its labels, or noColumn.
+func (t *table) labelAt(layout *knowledgefile.Columns) int {
+	if layout.Label == 0 {
+		return noColumn
+	}
+	return t.columns[layout.Label-1]
 }
 
 // featuresByPlace finds a context's features at the positions in its recipe. others lists the
@@ -60,9 +65,11 @@ func (t *table) featuresByPlace(label int, others []int, learned *knowledgefile.
 	layout := layoutOf(learned)
 	var columns []int
 	switch {
-	case t.hasLayoutOf(learned) && label == t.columns[layout.Label-1]:
+	case t.hasLayoutOf(learned) && label == t.labelAt(layout):
 		columns = t.columns
-	case len(others) == layout.Count-1:
+	case layout.Label == 0 && len(others) == layout.Count:
+		columns = others
+	case layout.Label != 0 && len(others) == layout.Count-1:
 		columns = slices.Insert(slices.Clone(others), layout.Label-1, noColumn)
 	case learned.Recipe.Columns == nil:
 		return others, nil
@@ -71,7 +78,7 @@ func (t *table) featuresByPlace(label int, others []int, learned *knowledgefile.
 		return others, nil
 	default:
 		return nil, t.errorf("it has %s, and %s learned %v; choose the columns with --features and --label",
-			phrase.Plural(len(t.columns), "column"), registers.DescribeContext(learned.NCR), learned.Recipe)
+			phrase.Plural(len(t.columns), "column"), registers.DescribeContext(learned.NCR), layout)
 	}
 	features := make([]int, len(layout.Features))
 	for i, place := range layout.Features {

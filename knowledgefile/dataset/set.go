@@ -5,7 +5,8 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// A Set is the rows of a file, as vectors for one context. Rows are indexed from 0.
+// A Set is the rows, windows or pictures of an input, as vectors for one context.
+// Its methods call each of them a row, and index them from 0.
 type Set struct {
 	// Context describes the vectors: their NCR, length, feature names and scaling.
 	Context knowledgefile.Context
@@ -19,8 +20,12 @@ type Set struct {
 	Second *Set
 
 	rows        int
-	blocks      [][]byte                  // the vectors, blockRows to a block
-	labelOfRow  []uint16                  // an index into Labels
+	blocks      [][]byte // the vectors, blockRows to a block
+	vectors     [][]byte // in place of blocks, for windows, pictures and parts of a set
+	pictures    bool
+	files       []string                  // the file of each picture, unless they share one
+	starts      []int                     // the first row of each window, from 0
+	labelOfRow  []uint16                  // an index into Labels, or unlabelled
 	excess      []uint16                  // by row, up to the last that was clipped
 	widestField map[uint16]uint16         // by category
 	description knowledgefile.Description // of the knowledge that the rows were read for
@@ -50,12 +55,16 @@ func (s *Set) Len() int { return s.rows }
 
 // Vector returns a row's components.
 func (s *Set) Vector(row int) []byte {
+	if s.vectors != nil {
+		return s.vectors[row]
+	}
 	return s.blocks[row/blockRows][row%blockRows*len(s.columns):][:len(s.columns)]
 }
 
-// Label returns a row's label, or the zero Label if the rows have none.
+// Label returns a row's label, or the zero Label if it has none. Among labelled queries,
+// a window that spans a change of label has none, nor has a picture beside the labels' directories.
 func (s *Set) Label(row int) Label {
-	if s.Labels == nil {
+	if s.Labels == nil || s.labelOfRow[row] == unlabelled {
 		return Label{}
 	}
 	return s.Labels[s.labelOfRow[row]]
@@ -68,3 +77,35 @@ func (s *Set) At(row int) (vector []byte, category uint16) {
 
 // CategoryName returns a category's name, or else its number, in the knowledge that the rows were read for.
 func (s *Set) CategoryName(category uint16) string { return s.description.Name(category) }
+
+// Noun returns what the set holds: "row", "window" or "picture".
+func (s *Set) Noun() string {
+	switch {
+	case s.starts != nil:
+		return "window"
+	case s.pictures:
+		return "picture"
+	}
+	return "row"
+}
+
+// File returns the path of a picture. It is empty for a row, a window, and a picture of an IDX file.
+func (s *Set) File(row int) string {
+	if s.files == nil {
+		return ""
+	}
+	return s.files[row]
+}
+
+// Span returns the first and last rows of a window, counted from 1 below the header. For anything else both are 0.
+func (s *Set) Span(row int) (first, last int) {
+	if s.starts == nil {
+		return 0, 0
+	}
+	return s.starts[row] + 1, s.starts[row] + s.Context.Recipe.Window.Rows
+}
+
+// AnswerWith makes the set one of queries for k, as [ReadQueries] does. It is for examples that were held out.
+func (s *Set) AnswerWith(k *knowledgefile.Knowledge) {
+	s.widestField, s.description = widestFields(k, s.Context.NCR), k.Description
+}

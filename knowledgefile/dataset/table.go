@@ -13,9 +13,7 @@ import (
 
 // A table is a CSV file whose layout is known, and whose rows are still to be read.
 type table struct {
-	name    string
-	options Options
-	notes   []string // for Set.Notes
+	*origin
 	// decimalAdvice says how to settle a number such as 1.234.
 	decimalAdvice string
 
@@ -54,15 +52,18 @@ const (
 	sniffedText    = 1 << 16
 )
 
-// openTable reads the start of a file and finds its layout. The name is for messages.
-func openTable(name string, r io.Reader, o Options) (*table, error) {
-	t := &table{name: name, options: o, decimal: mark(o.Decimal), decimalAdvice: "say which with --decimal point or --decimal comma"}
+// openTable reads the start of a file and finds its layout.
+func openTable(from *origin, r io.Reader) (*table, error) {
+	t := &table{origin: from, decimal: mark(from.options.Decimal), decimalAdvice: "say which with --decimal point or --decimal comma"}
 	text := bufio.NewReaderSize(newLines(r), sniffedText)
 	start, err := text.Peek(sniffedText)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, t.errorf("%w", err)
 	}
 	t.separator = findSeparator(start)
+	if t.isSignal() && t.separator == ',' && isOneColumnOfDecimalCommas(start, t.decimal) {
+		t.separator, t.decimal = ';', comma
+	}
 	t.reader = newReader(text, t.separator)
 	t.sample, err = readSample(t.reader, sampleRows)
 	if err != nil {
@@ -191,16 +192,6 @@ func (t *table) checkShape(r *row) error {
 		return t.cellError(r, t.width, fmt.Errorf("the row has %d cells and the table %d; a cell with a comma in it, such as a decimal comma, needs quotes", len(r.cells), t.width))
 	}
 	return t.cellError(r, t.width, fmt.Errorf("the row has %d cells and the table %d", len(r.cells), t.width))
-}
-
-func (t *table) errorf(format string, args ...any) error {
-	return fmt.Errorf("%s: %w", t.name, fmt.Errorf(format, args...))
-}
-
-func (t *table) notef(format string, args ...any) {
-	if note := t.name + ": " + fmt.Sprintf(format, args...); !slices.Contains(t.notes, note) {
-		t.notes = append(t.notes, note)
-	}
 }
 
 func (t *table) cellError(r *row, column int, err error) error {

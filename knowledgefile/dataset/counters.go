@@ -1,0 +1,64 @@
+package dataset
+
+import (
+	"slices"
+)
+
+// withoutCounters chooses a new context's features among the columns, when the user has not. It leaves out
+// a column that plainly holds the rows' numbers or a signal's times, and asks about one that may.
+func (t *table) withoutCounters(columns []int) (features []int, err error) {
+	for _, column := range columns {
+		name, described := t.columnName(column), t.describeColumn(column)
+		mayCount := column == t.columns[0] && len(columns) > 1
+		switch {
+		case t.isSignal() && (suggestsTime(name) && t.couldBeTimes(column) || mayCount && name == "" && t.alwaysRises(column)):
+			t.notef("%s is taken for the time and left out; --features can name it", described)
+			continue
+		case suggestsIdentifiers(name), t.header != nil && column == 0 && name == "", t.isSignal() && mayCount && t.alwaysRises(column):
+			return nil, t.errorf("%s may only identify the rows; leave it out with --ignore, or name it in --features or --label", described)
+		case t.options.NoLabel && namesLabels(name):
+			return nil, t.errorf("%s seems to hold labels; leave it out with --ignore, or name it in --features", described)
+		case mayCount && t.header == nil && t.holdsRowNumbers(column):
+			t.notef("%s is taken for row numbers and left out; --features can name it", described)
+			continue
+		case t.holdsRowNumbers(column), mayCount && t.header == nil && t.isWhole(column) && len(t.sample) >= minRowsToRise && t.distinctCells(column) == len(t.sample):
+			t.notef("%s seems only to count the rows, yet it is a feature; leave it out with --ignore", described)
+		}
+		features = append(features, column)
+	}
+	return features, nil
+}
+
+// minRowsToRise is the number of rows over which a measurement is unlikely to rise at every one.
+const minRowsToRise = 20
+
+// sampleValues returns a column's numbers in the first rows of data, or nil if a cell is no number.
+func (t *table) sampleValues(column int) []float64 {
+	return (&row{cells: t.sampleCells(column)}).numbers(0, len(t.sample))
+}
+
+func (t *table) alwaysRises(column int) bool {
+	return len(t.sample) >= minRowsToRise && rising(t.sampleValues(column))
+}
+
+// couldBeTimes reports whether a column is text, such as 12:00:01, or numbers that mostly rise.
+// A clock may be too coarse to tick in every row, and may start again with each recording.
+func (t *table) couldBeTimes(column int) bool {
+	values, falls := t.sampleValues(column), 0
+	for i := 1; i < len(values); i++ {
+		if values[i] < values[i-1] {
+			falls++
+		}
+	}
+	return falls <= len(values)/minRowsToRise
+}
+
+// holdsRowNumbers reports whether a column goes up by 1 in each row. A few rows show that if it starts at 0 or 1.
+func (t *table) holdsRowNumbers(column int) bool {
+	const minRowsFromOne = 5
+	values := t.sampleValues(column)
+	if !evenlySpaced(values) || values[1]-values[0] != 1 || !t.isWhole(column) {
+		return false
+	}
+	return len(values) >= minRowsToRise || len(values) >= minRowsFromOne && slices.Contains([]float64{0, 1}, values[0])
+}
