@@ -173,7 +173,7 @@ func (l *i2cLink) replay(m *i2c.Decoded) {
 	l.result.Frames++
 	l.linkTicks += m.Times[len(m.Times)-1].Last - m.Began
 	l.replyLine = "SDA"
-	l.noteCoarse(bus.SCL, m.ShortestPhase)
+	l.noteCoarse(bus.SCL, m.ShortestPhase, m.Times)
 	_ = l.slave.SetClock(cmp.Or(l.excessSpeed(&l.pace, m.Times, i2c.FastSpeed), i2c.FastSpeed)) // It is never 0.
 	if m.HadUnknown {
 		l.fail("SCL or SDA held x in a message to the chip")

@@ -65,11 +65,16 @@ func (s *serial) reportTooSlow(clock bus.Pins) {
 	s.missTraffic()
 }
 
-// noteCoarse is for traffic that came out whole. Only a file that gives its sample rate can show how narrowly.
-func (s *serial) noteCoarse(clock bus.Pins, shortestPhase uint64) {
-	if s.samplePeriod > 0 && s.isCoarse(shortestPhase) {
+// noteCoarse is for traffic that came out whole. Only a file that gives its sample rate can show how
+// narrowly. In any other, a doubt is kept in case a reply turns out wrong.
+func (s *serial) noteCoarse(clock bus.Pins, shortestPhase uint64, times []bus.ByteTime) {
+	switch {
+	case !s.mayHaveLostClocks(shortestPhase, times):
+	case s.samplePeriod > 0:
 		s.Report.ReportAs(registers.Note, "capture-slow", "the capture is sampled slowly: %s kept a level for a single sample, so a bit may have been misread",
 			s.wiring.nameOf(clock))
+	default:
+		s.mayBeCoarse = true
 	}
 }
 

@@ -26,6 +26,7 @@ type serial struct {
 	closest      uint64  // the least step in time so far
 	linkTicks    uint64
 	wasCut       bool
+	mayBeCoarse  bool
 	sawOddBits   bool // that made no whole bytes
 }
 
@@ -143,6 +144,9 @@ func (s *serial) finish(unclosed bool) {
 	if s.wasCut {
 		// What the host had begun is not its mistake.
 		s.loseTrack(nextVector)
+	}
+	if s.mayBeCoarse && s.result.WrongResults > 0 {
+		s.remark("the file gives no sample rate, and its clock is uneven; if it has under 4 samples a bit, a reply may have been misread")
 	}
 	if unclosed {
 		s.remark("the file's last line has no ending, so it may be cut off")

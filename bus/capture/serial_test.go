@@ -177,6 +177,24 @@ func TestNothingComparedIsNoFullPass(t *testing.T) {
 	}
 }
 
+func TestWrongReplyInACoarseCSVNamesTheSampling(t *testing.T) {
+	got := checkSerial(newWires(at2MHz).spi(read(registers.MINIF, 3)).sampled(190).csv(spiNames))
+	if got.passed || !strings.Contains(got.said, "under 4 samples a bit") {
+		t.Error(got)
+	}
+}
+
+func TestIdleSelectBeforeTheFirstFrameIsNoGlitch(t *testing.T) {
+	w := newWires(at2MHz).wait(20000).set(bus.CS, false).wait(200000).set(bus.CS, true).wait(4000)
+	expect(t, "idle select", checkSerial(w.spi(usual...).csv(spiNames)), "")
+}
+
+func TestModeOneIsKeptFromFrameToFrame(t *testing.T) {
+	w := newWires(at2MHz)
+	w.mode, w.delay = 1, 10
+	expect(t, "mode 1", checkSerial(w.spi(usual...).sampled(41.67).csv(spiNames)), "error:spi-mode", "3 of 3")
+}
+
 func TestSPIModes(t *testing.T) {
 	for _, delay := range []uint64{0, 10, 100} {
 		for mode := range 4 {

@@ -109,6 +109,10 @@ func (l *spiLink) glitchIn(f *spi.Frame) float64 {
 	if period := l.period(f); period > 0 {
 		return min(l.glitch(), period/3)
 	}
+	// Before the first clock, the steps so far say nothing of the time between samples.
+	if f.IsEmpty() && l.samplePeriod == 0 && l.tick > 0 {
+		return float64(Spike / l.tick)
+	}
 	return min(l.glitch(), float64(f.ShortestPhase)/2)
 }
 
@@ -141,7 +145,7 @@ func (l *spiLink) read(levels []bus.Levels) *spi.Frame {
 		l.Report.About("length").ReportAs(registers.Error, "capture-cut", "CS stayed low for more than the limit of %d changes, so that frame was not checked", MaxFrameChanges)
 		l.missTraffic()
 	case f.IsWhole() && (!l.beganEarly || f.Mode == 0): // A frame that lacks its first edge can look whole in another mode.
-		l.noteCoarse(bus.SCK, f.ShortestPhase)
+		l.noteCoarse(bus.SCK, f.ShortestPhase, f.Times)
 		return f
 	case f.IsEmpty() && (!lacksClocks || l.beganEarly): // Lines may float while a board powers up.
 	case l.beganEarly:

@@ -63,7 +63,9 @@ func (d *Decoder) Decode(levels []bus.Levels, isCoarse func(ticks uint64) bool) 
 	// Where both edges give the same bytes, the mode is the one that samples on the first.
 	for _, r := range [...]reading{{startsHigh, false}, {!startsHigh, false}, {startsHigh, true}, {!startsHigh, true}} {
 		d.read(levels, r, isCoarse)
-		if BeginsFrame(d.frame.MOSI) {
+		// A host in mode 1 changes MOSI just after a rising edge, and sampling can merge the two in some frames.
+		mayBeLate := d.last.onFall && !r.onFall && d.frame.ChangesOnEdge > 0
+		if BeginsFrame(d.frame.MOSI) && !mayBeLate {
 			d.last = r
 			return &d.frame
 		}

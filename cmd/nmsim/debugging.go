@@ -10,7 +10,8 @@ import (
 )
 
 // addDebuggingFlags adds --lines and --break-on, for the commands that run a program.
-func addDebuggingFlags(c *cobra.Command, into *callstack.Options) {
+func (a *app) addDebuggingFlags(c *cobra.Command, into *callstack.Options) {
+	into.Tell = func(remark string) { a.remark("%s", remark) }
 	parsedFlag(c, &into.Lines, "lines", "`which` call stacks to record for findings: auto (default), all or off", func(text string) (callstack.Lines, error) {
 		return phrase.Choose("choice", text, callstack.Choices(), callstack.Lines.String)
 	}, namesOf(callstack.Choices(), callstack.Lines.String)...)

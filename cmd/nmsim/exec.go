@@ -42,7 +42,7 @@ reached the chip.`,
 	}
 	s.addBoardFlags(c)
 	parsedFlag(c, &program.Address, "spidev", "the chip's `node`, as the B.C of /dev/spidevB.C (default 0.0)", linux.ParseSPIAddress)
-	addDebuggingFlags(c, &program.Debugging)
+	a.addDebuggingFlags(c, &program.Debugging)
 	c.Flags().SetInterspersed(false)
 	return c
 }

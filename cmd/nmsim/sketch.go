@@ -78,7 +78,7 @@ func (o *sketchOptions) addRunFlags(c *cobra.Command) {
 	c.Flags().StringVar(&o.sketch.Card, "sd", "", "the `directory` that is the SD card (default: no card)")
 	c.Flags().IntVar(&o.sketch.Loops, "loops", 10, "how many calls of loop() with bus traffic or output end the run, once input has ended")
 	o.addBoardFlags(c)
-	addDebuggingFlags(c, &o.sketch.Debugging)
+	o.addDebuggingFlags(c, &o.sketch.Debugging)
 }
 
 func (o *sketchOptions) checkRunFlags() error {

@@ -21,6 +21,8 @@ type Checker struct {
 	Place func() registers.Place
 	// OnFinding is told of each finding the first time only. It may be nil.
 	OnFinding func(registers.Finding)
+	// OnSuspicion is told of a new mistake that the right next command would excuse. It may be nil.
+	OnSuspicion func(registers.Finding)
 	// Capture gives findings their call stacks. It may be nil.
 	Capture registers.Capture
 
@@ -38,6 +40,8 @@ type Checker struct {
 
 	// Two mistakes are none if the right command follows.
 	heldCategory, heldContext *held
+	// settlesFirst is set if the next command is not the firmware's, and so cannot be the right one.
+	settlesFirst bool
 
 	protocol
 }
@@ -130,8 +134,9 @@ func (c *Checker) MarkChecked() { c.checked = true }
 // Prepare runs commands that are checked, but are not the firmware's, so that a run with no others has checked nothing.
 func (c *Checker) Prepare(send func()) {
 	checked := c.checked
+	c.settlesFirst = true
 	send()
-	c.checked = checked
+	c.checked, c.settlesFirst = checked, false
 	registers.Reporter(c.Report).Missed("a test's own script statements do not count")
 }
 
@@ -158,6 +163,17 @@ func (c *Checker) FinishProgram() {
 		c.endProgram()
 	}
 	c.Finish()
+}
+
+// Suspected lists the new mistakes that the right next command would excuse.
+func (c *Checker) Suspected() (findings []registers.Finding) {
+	for _, h := range []*held{c.heldCategory, c.heldContext} {
+		if h != nil && h.Message != "" {
+			h.traceStack()
+			findings = append(findings, h.Finding)
+		}
+	}
+	return findings
 }
 
 // Settle reports the mistakes that only the right next command would have excused.

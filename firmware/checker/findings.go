@@ -83,7 +83,11 @@ func (c *Checker) hold(k kind, why registers.Suspicion, message func() string) *
 	if _, repeat := c.seen[k]; repeat || c.isAllowed(k) {
 		return c.holdAt(c.now(), k, message)
 	}
-	return c.holdAt(c.suspect(why), k, message)
+	h := c.holdAt(c.suspect(why), k, message)
+	if why != registers.Certain && c.OnSuspicion != nil {
+		c.OnSuspicion(h.Finding)
+	}
+	return h
 }
 
 // holdAt returns nil if the rule is allowed. Only the first of a kind pays for a message.
@@ -105,22 +109,30 @@ func (c *Checker) holdAt(at moment, k kind, message func() string) *held {
 	return h
 }
 
+func (h *held) traceStack() {
+	if h.at.trace == nil || h.Stack != nil {
+		return
+	}
+	h.Stack = new(registers.Stack)
+	if access := h.at.access; access.op != 0 {
+		h.Stack.Register = bus.Name(access.address, access.op)
+	}
+	h.at.trace(h.Stack)
+}
+
 func (c *Checker) release(h *held) {
 	if h == nil {
 		return
 	}
 	if i, repeat := c.seen[h.kind]; repeat {
 		c.findings[i].Count += h.Count
-		c.findings[i].Last = h.Last
+		// A capture may tell of an earlier repeat only at its end.
+		if h.Last.Time >= c.findings[i].Last.Time {
+			c.findings[i].Last = h.Last
+		}
 		return
 	}
-	if at := h.at; at.trace != nil {
-		h.Stack = new(registers.Stack)
-		if at.access != (access{}) {
-			h.Stack.Register = bus.Name(at.access.address, at.access.op)
-		}
-		at.trace(h.Stack)
-	}
+	h.traceStack()
 	c.seen[h.kind] = len(c.findings)
 	c.findings = append(c.findings, h.Finding)
 	if c.OnFinding != nil {

@@ -59,6 +59,10 @@ func (c *Checker) Observe(e *registers.Event) {
 }
 
 func (c *Checker) check(e *registers.Event) {
+	if c.settlesFirst {
+		c.settlesFirst = false
+		c.Settle()
+	}
 	if c.heldCategory != nil || c.heldContext != nil {
 		c.settleBy(e)
 	}

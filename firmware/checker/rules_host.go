@@ -17,9 +17,15 @@ var hostRules = []Rule{
 		Otherwise: "nmsim exec --board cm1k-i2c -- i2ctransfer -y 1 w1@0x4a 0x06 r2 w1@0x4a 0x07 r2",
 	},
 	{
+		Name: "script-failed", Level: registers.Error,
+		Cause:     "A script that was given to the C library's nmsim_run had an expectation that failed, or a mistake in its text.",
+		Cure:      "Mend the driver, or the statement that the message names.",
+		Otherwise: `nmsim_run(chip, "read MINIF == 3")`,
+	},
+	{
 		Name: "not-simulated", Level: registers.Error,
-		Cause:     "A program under exec read a device in a way that nmsim cannot intercept, so the data was not the chip's, or it made itself not dumpable. It is only a note if an AVR sleeps more deeply than idle, or if a debugger keeps nmsim from restarting the calls that a signal interrupts.",
-		Cure:      "Read with read(2) or an ioctl, on the descriptor that open or dup gave, and leave the process dumpable.",
+		Cause:     "A program under exec read a device in a way that nmsim cannot intercept, so the data was not the chip's, or it made itself not dumpable; or the pins were used under a fault that only the links have. It is only a note if an AVR sleeps more deeply than idle, or if a debugger keeps nmsim from restarting the calls that a signal interrupts.",
+		Cure:      "Read with read(2) or an ioctl, on the descriptor that open or dup gave, and leave the process dumpable. Put a fault on the pins in the testbench.",
 		Otherwise: "a read of /dev/spidev0.0 through io_uring",
 	},
 }

@@ -51,6 +51,7 @@ type handle struct {
 	journal journal
 	closed  bool
 
+	mark         uint64 // of nmsim_run
 	recording    *atomicfile.File
 	scratch      []byte
 	seen         int  // how many of the findings the program has asked for

@@ -139,13 +139,15 @@ int32_t nmsim_load(nmsim_chip chip, const char *path);
 int32_t nmsim_save(nmsim_chip chip, const char *path);
 
 /* Runs script statements on the chip as it is, to prepare neurons or to look inside them.
- * If an expectation fails, it returns NMSIM_FAILED, and nmsim_last_error lists each with its line. */
+ * If an expectation fails, it returns NMSIM_FAILED, and nmsim_last_error lists each with its line.
+ * That, or a mistake in the text, is also the checker's error script-failed. A mark lasts from call
+ * to call, and the statements do not count as the driver's traffic for nothing-checked. */
 int32_t nmsim_run(nmsim_chip chip, const char *statements);
 
 /* Breaks the hardware from now on, as --fault does: no-board, stuck-data[=LINE[:0|1]],
  * broken-chain[=CHIP] or junk-memory. The seed chooses what the text leaves out. The last two
  * are there from power-on, so they also empty the chip. no-board affects only SPI and I2C,
- * and stuck-data those and the calls on registers. */
+ * and stuck-data those and the calls on registers; with either, using the pins is the error not-simulated. */
 int32_t nmsim_fault(nmsim_chip chip, const char *fault, uint32_t seed);
 
 /* Records the commands as a script that replays them. The path ends in .nms, and the file is

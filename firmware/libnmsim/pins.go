@@ -13,6 +13,9 @@ import (
 func (h *handle) pins(c call) (int64, error) {
 	levels := bus.Pins(c.first)
 	h.busInUse = h.busInUse || levels&(bus.DS|bus.ResetN|bus.CSN) == bus.DS|bus.ResetN
+	if faults := &h.Config.Faults; h.busInUse && (faults.NoBoard || faults.StuckLow|faults.StuckHigh != 0) {
+		registers.Reporter(h.Checker.Report).About("fault").Reportf("not-simulated", "the faults no-board and stuck-data do not affect the pins")
+	}
 	h.wasReset = h.wasReset || !levels.High(bus.ResetN)
 	h.lastLevels = levels
 	h.Pins.Step(levels)

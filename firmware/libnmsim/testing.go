@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/nmsim/nmsim/firmware/script"
 	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
+	"github.com/nmsim/nmsim/registers"
 )
 
 // This file has what a test does to a chip from the outside: scripts, faults and recording.
@@ -19,9 +19,14 @@ func (h *handle) run(c call) (int64, error) {
 	if c.in.bytes == nil {
 		return 0, errors.New("the statements are NULL, or above 64 MiB")
 	}
-	result, err := script.Run(h.Target(), "script", strings.NewReader(c.in.text()))
+	result, err := h.Prepare(c.in.text(), &h.mark)
 	if err == nil && result.Err() != nil {
-		return 0, codedError{result.Err(), C.NMSIM_FAILED}
+		err = codedError{result.Err(), C.NMSIM_FAILED}
+	}
+	// A test, and above all a testbench, rarely looks at each call's result.
+	if err != nil {
+		first, _, _ := strings.Cut(err.Error(), "\n")
+		registers.Reporter(h.Checker.Report).Reportf("script-failed", "%s", first)
 	}
 	return 0, err
 }

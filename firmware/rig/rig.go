@@ -145,6 +145,15 @@ func (r *Rig) Run(statements string) error {
 	return errors.Join(result.Err(), err)
 }
 
+// Prepare is [Rig.Run] for a test that has a driver under test: the statements do not count as the driver's traffic. mark
+// holds the start of the stopwatch from call to call, so that it can time the driver.
+func (r *Rig) Prepare(statements string, mark *uint64) (result script.Result, err error) {
+	target := r.Target()
+	target.Mark = mark
+	r.Checker.Prepare(func() { result, err = script.Run(target, "script", strings.NewReader(statements)) })
+	return result, err
+}
+
 // Attach sets up check to compare a capture with the rig's chip, and to report to the rig's checker.
 func (r *Rig) Attach(check *capture.Check) {
 	check.Model, check.Clock, check.Report = r.Chip, r.Clock, r.Checker.Report

@@ -75,7 +75,7 @@ func (r *Runner) expect(s *statement) {
 	}
 	switch s.verb {
 	case expectClocks:
-		switch took := t.Timeline.Clock() - r.mark; {
+		switch took := t.Timeline.Clock() - *t.Mark; {
 		case s.atMost && took > s.clocks.value:
 			r.fails(s, "expected at most %d since the mark, got %d", s.clocks.value, took)
 		case !s.atMost && took != s.clocks.value:

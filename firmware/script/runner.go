@@ -32,7 +32,6 @@ type Runner struct {
 	lines     int
 	current   *statement
 	looping   int // repeats in progress
-	mark      uint64
 	unchecked uint64
 	timed     bool
 	expected  Expectations
@@ -105,7 +104,9 @@ func (r *Runner) open(part registers.Part, chips int) (err error) {
 	r.parser.part = cmp.Or(r.target.Part, registers.NM500)
 	r.parser.neurons = r.parser.part.Neurons * max(1, r.target.Chips)
 	r.parser.spellings = map[string]*registers.Register{}
-	r.mark = r.clock()
+	if r.target.Mark == nil {
+		r.target.Mark = new(r.clock())
+	}
 	return nil
 }
 
@@ -205,7 +206,7 @@ func (r *Runner) execute(s *statement) error {
 			return nil
 		})
 	case mark:
-		r.mark = r.clock()
+		*t.Mark = r.clock()
 	case expectClocks, expectStatus, expectNeuron:
 		if r.canCheck(s.verb == expectClocks && t.Timeline != nil || s.verb != expectClocks && t.Inspector != nil) {
 			r.expect(s)

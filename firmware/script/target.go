@@ -19,6 +19,8 @@ type Target struct {
 	// Part and Chips describe the chain; by default, one NM500.
 	Part  registers.Part
 	Chips int
+	// Mark, if set, holds the stopwatch's start, which then lasts from one script to the next.
+	Mark *uint64
 	// Checker takes the script's allow statements. Without one they do nothing.
 	Checker Checker
 	// Difference, if set, is called after each statement that sends commands. Unless it returns nothing,

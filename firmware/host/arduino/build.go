@@ -78,7 +78,7 @@ func (b *Build) Program(ctx context.Context) (string, error) {
 	}
 	fmt.Fprint(b.Messages, sketchfiles.OwnWarnings(b.warnings, b.Sketch))
 	program := filepath.Join(b.Directory, "sketch")
-	return program, b.run(ctx, slices.Concat(b.sanitizers("address,undefined"), linking, []string{"-rdynamic", "-o", program}, objects, []string{b.coreLibrary()})...)
+	return program, b.run(ctx, slices.Concat(b.sanitizers(sketchSanitizers), linking, []string{"-rdynamic", "-o", program}, objects, []string{b.coreLibrary()})...)
 }
 
 func (b *Build) prepare() error {
@@ -87,7 +87,7 @@ func (b *Build) prepare() error {
 		return fmt.Errorf("a sketch needs a C++ compiler, and %s was not found; install g++ or clang, or name one in CXX", b.compiler[0])
 	}
 	// Unoptimised, a function that lacks its return still returns, as it does on a board; and the build is quick.
-	b.flags = slices.Concat(b.boardFlags(), b.sanitizers("address,undefined"),
+	b.flags = slices.Concat(b.boardFlags(), b.sanitizers(sketchSanitizers),
 		[]string{"-O0", "-g", "-fno-omit-frame-pointer", "-Wall", "-DARDUINO=10819", "-DNMSIM=1", "-I", filepath.Join(b.Directory, "core")})
 	// Newer compilers turn a missing return into a trap unless told.
 	for _, flag := range []string{"-fno-unreachable-traps", "-fno-strict-return"} {
@@ -97,6 +97,9 @@ func (b *Build) prepare() error {
 	}
 	return cmp.Or(os.CopyFS(b.Directory, core), os.WriteFile(filepath.Join(b.Directory, "core", "turns.h"), turns.Header, 0o600))
 }
+
+// GCC leaves a float that overflows an integer out of "undefined", and that is how a reading is scaled to a component.
+const sketchSanitizers = "address,undefined,float-cast-overflow"
 
 func (b *Build) sanitizers(names string) []string {
 	if !b.Sanitize {

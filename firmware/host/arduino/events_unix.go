@@ -86,6 +86,7 @@ type events struct {
 	watch *ending.Watch
 
 	stacks       stacks
+	hasEnded     bool
 	breaks       bool // the sketch is to stop in the debugger
 	crash        syscall.Signal
 	polled       ending.Wait

@@ -60,6 +60,7 @@ func (s *Sketch) Run(ctx context.Context) (Ending, error) {
 	if err := command.Wait(); command.ProcessState == nil {
 		return Ending{}, err
 	}
+	events.hasEnded = true
 	// However the sketch ended, its last requests are still in the mailbox.
 	if err == nil {
 		err = box.serve(events.perform)

@@ -33,7 +33,10 @@ func (s *Sketch) connectStacks(e *events) error {
 		}
 		e.stacks.program, checker.Capture = callstack.NewBinary(s.Program, bytes.NewReader(contents)), e.stacks.capture
 	}
-	checker.OnFinding = s.Debugging.Breaking(checker.OnFinding, func(registers.Finding) { e.breaks = true })
+	s.Debugging.BreakWith(checker, func(registers.Finding) bool {
+		e.breaks = true
+		return !e.hasEnded
+	})
 	return nil
 }
 

@@ -50,6 +50,9 @@ func (m *machine) connectCrashes() {
 			m.ending.Status, m.over = int(m.data[firstArgument]), true
 		})
 	}
+	if abort, linked := m.Image.symbols.function("abort"); linked {
+		m.trap(abort, trapAlways, func() { m.crash("it called abort() at %s, as a failed assert does", m.lastPlace()) })
+	}
 	heapEnd, _ := m.Image.symbols.variable("__brkval")
 	m.stackFloor, m.heapEnd = uint32(start.variablesEnd), uint32(heapEnd)
 }

@@ -1,6 +1,8 @@
 package avr
 
 import (
+	"slices"
+
 	"github.com/nmsim/nmsim/firmware/host/callstack"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -21,11 +23,12 @@ func (m *machine) connectStacks() {
 	if m.Debugging.BreakOn != nil {
 		m.inLockstep = 1
 	}
-	checker.OnFinding = m.Debugging.Breaking(checker.OnFinding, func(registers.Finding) {
+	m.Debugging.BreakWith(checker, func(registers.Finding) bool {
 		// The shared memory is gone once the run has ended.
 		if m.isRunning {
 			m.send(command{kind: pause})
 		}
+		return m.isRunning
 	})
 }
 
@@ -38,7 +41,8 @@ func (m *machine) capture(registers.Suspicion) registers.Trace {
 		return nil
 	}
 	return func(into *registers.Stack) {
-		addresses := kept.sites[:kept.depth]
+		// A call that has just been made is both the last instruction and the last call.
+		addresses := slices.Compact(slices.Clone(kept.sites[:kept.depth]))
 		if switched {
 			addresses = addresses[:1]
 		}

@@ -133,5 +133,9 @@ func Describe(into *registers.Stack, sites []Site, cure string) {
 	if i := slices.IndexFunc(binaries, func(b *Binary) bool { return !hasLines[b] }); i >= 0 {
 		into.Hint = fmt.Sprintf("%s has no line numbers; %s", filepath.Base(binaries[i].path), cure)
 	}
+	isMerged := func(c registers.Call) bool { return c.Line == 0 }
+	if into.Hint == "" && len(calls) > 0 && slices.ContainsFunc(calls[1:], isMerged) {
+		into.Hint = "a call has no line, as when the optimiser has merged several; a build with -g and -O0 has them all"
+	}
 	Fill(into, calls)
 }

@@ -1,7 +1,6 @@
 package callstack
 
 import (
-	"slices"
 	"time"
 
 	"github.com/nmsim/nmsim/registers"
@@ -22,25 +21,6 @@ const (
 func Choices() []Lines { return []Lines{Auto, All, Off} }
 
 func (l Lines) String() string { return [...]string{"auto", "all", "off"}[l] }
-
-// Options say how a host is to show where a mistake was made.
-type Options struct {
-	Lines Lines
-	// BreakOn names the rules whose findings stop the firmware for a debugger.
-	BreakOn []string
-}
-
-// Breaking returns a handler of findings that calls announce, which may be nil, and then stop if the rule is one of those.
-func (o Options) Breaking(announce, stop func(registers.Finding)) func(registers.Finding) {
-	return func(f registers.Finding) {
-		if announce != nil {
-			announce(f)
-		}
-		if slices.Contains(o.BreakOn, f.Rule) {
-			stop(f)
-		}
-	}
-}
 
 // A Budget limits the time spent on stacks that may never be needed. Each suspicion has its own
 // share, so that the common ones do not crowd out the rare.

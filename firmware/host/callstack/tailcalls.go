@@ -48,6 +48,9 @@ func (b *Binary) waysTo(goal Site, function string, taken []Site) (ways [][]Site
 	if slices.ContainsFunc(goal.Binary.functionsNamed(function), goal.isIn) {
 		return [][]Site{taken}
 	}
+	if b.functionsNamed(function) == nil {
+		b = goal.Binary // The function is in a shared library.
+	}
 	for _, symbol := range b.functionsNamed(function) {
 		for _, jump := range b.outgoingOf(symbol.Value) {
 			if jump.isJump && len(taken) < mostJumps && len(ways) < 2 {

@@ -3,12 +3,18 @@
 package linux
 
 import (
+	"fmt"
+	"math"
 	"os"
 	"path"
 	"strings"
 
 	"golang.org/x/sys/unix"
 )
+
+// go test replays a package's earlier pass without running it, and so would hide the mistakes that
+// failed that run. It ignores the results from before the time in this file of its cache.
+const goTestExpiry = "testexpire.txt"
 
 // A pathHandler serves a call on a node, given the arguments that follow the path.
 type pathHandler func(s *supervisor, c *call, n node, args []uint64) (int, error)
@@ -58,6 +64,9 @@ func (p pathCall) handle(s *supervisor, c *call) (int, error) {
 	if request, found := strings.CutPrefix(name, pythonPrefix); found && p.opens {
 		reply := s.servePython(c, request)
 		return p.serve(s, c, node{path: pythonPrefix, contents: func() []byte { return reply }}, args)
+	}
+	if p.opens && path.Base(name) == goTestExpiry && args[0]&unix.O_ACCMODE == unix.O_RDONLY {
+		return p.serve(s, c, node{path: name, contents: func() []byte { return fmt.Appendln(nil, math.MaxInt64) }}, args)
 	}
 	if name == "" && p.opens {
 		s.reportHiddenPath(c)

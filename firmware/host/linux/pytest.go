@@ -12,7 +12,6 @@ import (
 
 	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/firmware/rig"
-	"github.com/nmsim/nmsim/firmware/script"
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -24,13 +23,12 @@ type pytest struct {
 	ownFaults rig.Faults
 
 	// runner is the process whose test has the chip, or 0.
-	runner     task
-	startClock uint64
-	allowed    []string
-	judged     int // how many of the test's findings pytest has been told of
+	runner           task
+	startClock, mark uint64
+	allowed          []string
+	judged           int // how many of the test's findings pytest has been told of
 	// shown holds the findings of the tests so far. They are told again at the end, clear of pytest's own output.
-	shown    []registers.Finding
-	isEnding bool
+	shown []registers.Finding
 }
 
 func (p *pytest) isRunning() bool { return p.runner != 0 }
@@ -122,14 +120,14 @@ func (p *pytest) begin(process task) error {
 		}
 	}
 	r.Checker.BeginTest()
-	p.runner, p.startClock, p.allowed, p.judged = process, r.Chip.Clock(), nil, 0
+	p.runner, p.allowed, p.judged = process, nil, 0
+	p.startClock, p.mark = r.Chip.Clock(), r.Chip.Clock()
 	return nil
 }
 
 // run returns the values of the reads that have no expected one.
 func (p *pytest) run(text string) (values []uint16, err error) {
-	var result script.Result
-	p.Rig.Checker.Prepare(func() { result, err = script.Run(p.Rig.Target(), "script", strings.NewReader(text)) })
+	result, err := p.Rig.Prepare(text, &p.mark)
 	if err == nil && result.Err() != nil {
 		err = failedExpectation{result.Err()}
 	}
@@ -146,9 +144,8 @@ type pytestFinding struct {
 }
 
 func (p *pytest) findings() []pytestFinding {
-	p.Rig.Checker.Settle()
 	findings := []pytestFinding{}
-	for _, f := range p.Rig.Checker.Findings() {
+	for _, f := range slices.Concat(p.Rig.Checker.Findings(), p.Rig.Checker.Suspected()) {
 		blamed, _ := f.Stack.Blamed()
 		findings = append(findings, pytestFinding{f.Rule, f.Level.String(), f.Message, f.Count, blamed.File, blamed.Line})
 	}
@@ -177,8 +174,6 @@ func (p *pytest) judge() string {
 // end judges the state that the test has left, and takes its faults away.
 func (p *pytest) end() (failure string, err error) {
 	r := p.Rig
-	p.isEnding = true
-	defer func() { p.isEnding = false }()
 	r.FinishProgram()
 	failure = p.judge()
 	p.shown = append(p.shown, r.Checker.EndTest(p.isAllowed)...)

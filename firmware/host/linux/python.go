@@ -66,10 +66,11 @@ func (s *supervisor) servePython(c *call, request string) (reply []byte) {
 	function, arguments, _ := strings.Cut(request, pythonSeparator)
 	switch function {
 	case "hooked":
-		s.stacks.pythons[c.thread.process()] = c.thread
+		s.stacks.pythons[c.thread.process()] = map[string]task{"True": c.thread}[arguments]
 	case "stack":
 		return s.takePythonStack(c.thread, arguments)
 	default:
+		s.stacks.servesFixture = true
 		return s.test.serve(c.thread, function, arguments)
 	}
 	return nil

@@ -24,13 +24,15 @@ type stacks struct {
 	latest  *capture
 	// signalled is set once its thread has been sent a signal or a ptrace interrupt.
 	signalled bool
-	awaited   map[task]*capture
+	// servesFixture is set if that call is the pytest fixture's, which is no place to stop.
+	servesFixture bool
+	awaited       map[task]*capture
 
 	announce func(registers.Finding)
 	// unannounced holds what is to be told once no stack is awaited.
 	unannounced []func()
 
-	// pythons holds the main thread of each process that has our signal handlers.
+	// pythons holds each process that has our signal handlers, with the thread that takes mainThreadSignal, or 0.
 	pythons  map[task]task
 	layouts  map[task]layout
 	binaries map[fileVersion]*callstack.Binary
@@ -63,7 +65,8 @@ func (s *supervisor) connectStacks(options callstack.Options) {
 	if checker.OnFinding == nil {
 		s.stacks.announce = func(registers.Finding) {}
 	}
-	checker.OnFinding = options.Breaking(s.takeFinding, s.stopForDebugger)
+	checker.OnFinding = s.takeFinding
+	options.BreakWith(checker, s.stopForDebugger)
 	if options.Lines != callstack.Off {
 		checker.Capture = s.capture
 	}
@@ -166,16 +169,16 @@ func (s *supervisor) endServing() {
 			}
 		}
 	}
-	st.serving, st.signalled = nil, false
+	st.serving, st.signalled, st.servesFixture = nil, false, false
 }
 
 // stopForDebugger stops the caller as its call returns: in pdb, in the debugger that runs it, or else to wait for one.
-func (s *supervisor) stopForDebugger(f registers.Finding) {
-	if s.stacks.serving == nil || s.test.isEnding {
-		return
+func (s *supervisor) stopForDebugger(f registers.Finding) bool {
+	if s.stacks.serving == nil || s.stacks.servesFixture {
+		return false
 	}
 	st, thread := &s.stacks, s.stacks.serving.thread
-	if s.test.isRunning() {
+	if s.test.isRunning() && f.Stack != nil {
 		st.tell(func() { st.announce(f) })
 	}
 	status := thread.table("status")
@@ -183,13 +186,13 @@ func (s *supervisor) stopForDebugger(f registers.Finding) {
 	if _, isPython := st.pythons[process]; isPython && !s.isDebugged(status) {
 		s.capture(registers.Certain)
 		st.latest.breaks = true
-		return
+		return true
 	}
 	st.signalled = true
 	// strace would pass SIGTRAP on, and that would kill the program.
 	if tracer := task(status.number("TracerPid", 10)); s.isDebugged(status) && !strings.HasSuffix(tracer.table("status").text("Name"), "trace") {
 		_ = unix.Tgkill(int(process), int(thread), unix.SIGTRAP)
-		return
+		return true
 	}
 	for _, id := range thread.threads() {
 		if t := s.tracees[task(id)]; t != nil {
@@ -200,6 +203,7 @@ func (s *supervisor) stopForDebugger(f registers.Finding) {
 	st.tell(func() {
 		s.onWait(fmt.Sprintf("the program has stopped at %s; attach with gdb -p %d, or go on with kill -CONT %[2]d", f.Rule, process))
 	})
+	return true
 }
 
 // finishStacks tells what still waits. The binaries stay open, since the end of the run may need a stack.
@@ -211,7 +215,7 @@ func (s *supervisor) finishStacks() {
 	if s.test.isRunning() {
 		_, _ = s.test.end() // Only the next test needs the fresh chip.
 	}
-	s.rig.Checker.OnFinding, s.rig.Checker.Capture = st.announce, nil
+	s.rig.Checker.Capture = nil
 	for _, f := range s.test.shown {
 		st.announce(f)
 	}

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 MAIN_THREAD_SIGNAL, OTHER_THREAD_SIGNAL = 62, 63
 _LIBRARY = os.path.dirname(os.__file__)
 _kept: "list[object]" = []
+_signals = __import__("_signal")  # The module signal would import enum.
+_real_set_wakeup_fd, _has_wakeup_file = _signals.set_wakeup_fd, False
 
 
 def ask(*fields: object) -> bytes:
@@ -49,18 +51,31 @@ def _hook_other_threads() -> None:
     import ctypes
     handler = ctypes.CFUNCTYPE(None, ctypes.c_int)(lambda number: _send_stack(number, sys._getframe(1)))
     _kept.append(handler)
-    ctypes.CDLL(None).signal(OTHER_THREAD_SIGNAL, handler)
+    # ctypes would swallow another handler's exception, such as KeyboardInterrupt, so the others wait meanwhile.
+    every_signal, restart = b"\xff" * 128, 0x10000000
+    action = __import__("struct").pack("P128siP", ctypes.cast(handler, ctypes.c_void_p).value, every_signal, restart, 0)
+    ctypes.CDLL(None).sigaction(OTHER_THREAD_SIGNAL, action, None)
 
 
 def _announce() -> None:
-    ask("hooked")
+    ask("hooked", not _has_wakeup_file)
+
+
+def _set_wakeup_fd(*args: object, **options: object) -> object:
+    """Python writes each signal that it handles to this file. Ours would fill it, and asyncio would lose its own."""
+    global _has_wakeup_file
+    result = _real_set_wakeup_fd(*args, **options)
+    if _signals.getsignal(MAIN_THREAD_SIGNAL) is _send_stack:
+        _has_wakeup_file = True
+        _announce()
+    return result
 
 
 def hook() -> None:
-    signals = __import__("_signal")  # The module signal would import enum.
-    if any(signals.getsignal(number) != signals.SIG_DFL for number in (MAIN_THREAD_SIGNAL, OTHER_THREAD_SIGNAL)):
+    if any(_signals.getsignal(number) != _signals.SIG_DFL for number in (MAIN_THREAD_SIGNAL, OTHER_THREAD_SIGNAL)):
         return
-    signals.signal(MAIN_THREAD_SIGNAL, _send_stack)
+    _signals.signal(MAIN_THREAD_SIGNAL, _send_stack)
+    setattr(_signals, "set_wakeup_fd", _set_wakeup_fd)
     try:
         _hook_other_threads()
     except ImportError:
