@@ -40,14 +40,14 @@ func (l Lesson) Size(part registers.Part) (Need, error) {
 		return Need{Neurons: most, Exact: true, Room: most}, nil
 	}
 	size := min(most+1, len(l.Knowledge.Records)+cmp.Or(l.SizingLimit, defaultSizingLimit), registers.MaxNeurons-1)
-	neurons, err := l.try(size)
+	_, neurons, err := l.try(size)
 	if errors.Is(err, ErrChainFull) {
 		return Need{Neurons: size - 1, Room: most + 1}, nil
 	}
 	need := Need{Neurons: neurons, Exact: true, Room: neurons}
 	if err == nil && neurons > 0 && neurons%part.Neurons == 0 {
 		// These neurons fill their chips exactly, so check that the lesson also works with none to spare.
-		_, err = l.try(neurons)
+		_, _, err = l.try(neurons)
 	}
 	if errors.Is(err, ErrChainFull) {
 		need.Room++
@@ -57,14 +57,14 @@ func (l Lesson) Size(part registers.Part) (Need, error) {
 }
 
 // try teaches the lesson to one chip of that many neurons, which learns just as a chain does.
-func (l Lesson) try(size int) (neurons int, err error) {
+func (l Lesson) try(size int) (d *Driver, neurons int, err error) {
 	// The CM1K numbers its neurons with 24 bits, and holds the vectors of any other part.
 	part := registers.CM1K
 	part.Neurons = size
-	d, err := Simulate(l.Knowledge, part, 1)
+	d, err = Simulate(l.Knowledge, part, 1)
 	if err != nil {
-		return 0, err
+		return nil, 0, err
 	}
 	training, err := d.trainOn(l)
-	return training.Neurons, err
+	return d, training.Neurons, err
 }

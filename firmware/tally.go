@@ -28,9 +28,10 @@ type Tally struct {
 
 // A Score compares the verdicts with the rows' labels. A counter-example is correct if it is unknown.
 type Score struct {
+	Scored           int     `json:"scored"`  // the rows that have a label
 	Correct          int     `json:"correct"` // going by the best match alone
 	CorrectDecisions int     `json:"correct_decisions"`
-	Accuracy         float64 `json:"accuracy"` // the share of correct decisions
+	Accuracy         float64 `json:"accuracy"` // the share of correct decisions among the scored rows
 	// Confusion lists the cells of the confusion matrix that are not 0, by label and then by answer.
 	Confusion []Cell `json:"confusion"`
 	// Decided lists the categories that were decided, in the order of the matrix's columns. Unknown, 0, is last.
@@ -85,6 +86,7 @@ func countIf(count *int, holds bool) {
 }
 
 func (t *Tally) add(v *Verdict, label dataset.Label) {
+	scored := t.Score != nil && label != dataset.Label{}
 	t.Clocks += v.Clocks
 	countIf(&t.Identified, v.Status == registers.Identified)
 	countIf(&t.Uncertain, v.Status == registers.Uncertain)
@@ -97,9 +99,10 @@ func (t *Tally) add(v *Verdict, label dataset.Label) {
 		t.Recall.Clocks += uint64(v.Recall.Clocks)
 		countIf(&t.Recall.Agree, v.Recall.Category == v.Decision.Category)
 		countIf(&t.Recall.Unsure, !v.Recall.Sure())
-		countIf(t.Recall.Correct, t.Score != nil && v.Recall.Category == label.Category)
+		countIf(t.Recall.Correct, scored && v.Recall.Category == label.Category)
 	}
-	if t.Score != nil {
+	if scored {
+		t.Scored++
 		countIf(&t.Correct, v.Best().Category == label.Category)
 		countIf(&t.CorrectDecisions, v.Decision.Category == label.Category)
 		t.cells[cellKey{label.Text, label.Category, v.Decision.Category}]++
@@ -111,7 +114,7 @@ func (t *Tally) finish(rows *dataset.Set) {
 	if t.Score == nil {
 		return
 	}
-	t.Accuracy = float64(t.CorrectDecisions) / float64(t.Rows)
+	t.Accuracy = float64(t.CorrectDecisions) / float64(max(1, t.Scored))
 	decided := map[uint16]bool{}
 	for key, count := range t.cells {
 		cell := Cell{Label: key.label, Rows: count, Category: key.decided, Correct: key.decided == key.expected}

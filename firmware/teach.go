@@ -44,13 +44,26 @@ func (d *Driver) Teach(l Lesson) (*Learned, error) {
 	if err != nil {
 		return nil, err
 	}
-	learned := &Learned{Training: training, Clocks: d.clock() - start}
-	learned.Knowledge, err = d.Save(l.Knowledge)
+	return d.readBack(l.Knowledge, training, d.clock()-start)
+}
+
+// Adopt is [Driver.Teach] for neurons that were computed off the chip: it restores k, and reads it back.
+func (d *Driver) Adopt(k *knowledgefile.Knowledge) (*Learned, error) {
+	start := d.clock()
+	if err := d.Restore(k); err != nil {
+		return nil, err
+	}
+	return d.readBack(k, Training{Neurons: len(k.Records), Stable: true}, d.clock()-start)
+}
+
+func (d *Driver) readBack(k *knowledgefile.Knowledge, training Training, clocks uint64) (_ *Learned, err error) {
+	learned := &Learned{Training: training, Clocks: clocks}
+	learned.Knowledge, err = d.Save(k)
 	if err != nil {
 		return nil, err
 	}
 	// Teaching another context does not change the one that the knowledge answers in by default.
-	learned.Knowledge.GCR = l.Knowledge.GCR
+	learned.Knowledge.GCR = k.GCR
 	for i := range learned.Knowledge.Records {
 		countIf(&learned.Degenerated, learned.Knowledge.Records[i].Degenerated())
 	}
@@ -65,4 +78,24 @@ func (d *Driver) trainOn(l Lesson) (Training, error) {
 		return d.Memorize(l.Examples, l.Watch)
 	}
 	return d.Train(l.Examples, l.MaxPasses, l.Watch)
+}
+
+// An Exam is the result of classifying examples that were not taught.
+type Exam struct {
+	RBF *Tally `json:"rbf"`
+	KNN *Tally `json:"knn,omitempty"` // nil for novelty, where only an unknown answer says anything
+}
+
+// Examine classifies the examples that [dataset.Set.Split] held out, on the chain that learned k.
+// watch may be nil.
+func (d *Driver) Examine(k *knowledgefile.Knowledge, held *dataset.Set, watch func(*Verdict)) (exam Exam, err error) {
+	held.AnswerWith(k)
+	if !held.Context.Recipe.Novelty {
+		exam.KNN, err = d.Classify(held, ClassifyOptions{KNN: true, Watch: watch})
+		if err != nil {
+			return exam, err
+		}
+	}
+	exam.RBF, err = d.Classify(held, ClassifyOptions{Watch: watch})
+	return exam, err
 }

@@ -36,19 +36,22 @@ type classifyOptions struct {
 func (a *app) classifyCommand() *cobra.Command {
 	o := &classifyOptions{app: a}
 	c := &cobra.Command{
-		Use:   "classify [flags] FILE.nmk DATA.csv",
-		Short: "Ask the neurons about each row of a CSV file",
-		Long: `Ask the neurons about each row of a CSV file, and print its status, answer and distance.
+		Use:   "classify [flags] FILE.nmk DATA",
+		Short: "Ask the neurons about rows, windows or pictures",
+		Long: `Ask the neurons about each example, and print its status, answer and distance. DATA is
+a table, a directory of pictures, one picture or an IDX file. The knowledge says to what
+size pictures are averaged, and into what windows a signal is cut.
 
 Columns are found by the names or positions that they had in the file that was learned,
 and are scaled in the same way. A row with a value beyond the learned range is marked as
 clipped, and a row far outside it is never identified. If the rows have labels, the
 summary includes the accuracy and a confusion matrix.`,
 		Example: `  nmsim classify iris.nmk new.csv
+  nmsim classify shapes.nmk photo.jpg
   nmsim classify --summary --knn --k 5 --dominant digits.nmk test.csv
   nmsim classify --second-context 2 iris.nmk new.csv
   nmsim classify --k 3 --responses responses.csv digits.nmk test.csv`,
-		Args: needs(2, 2, "a knowledge file and a CSV file"),
+		Args: needs(2, 2, "a knowledge file and a file or directory to classify"),
 		RunE: func(_ *cobra.Command, args []string) error { return o.run(args[0], args[1]) },
 	}
 	flags := c.Flags()
@@ -87,7 +90,8 @@ func (o *classifyOptions) run(knowledgePath, dataPath string) error {
 	if !o.how.Recall && (o.dynWidth != 0 || o.dynMultiplier != nil) {
 		return errors.New("--width and --multiplier set the co-processor, so they need --dyn")
 	}
-	o.files.protect(knowledgePath, dataPath)
+	o.files.protect(knowledgePath)
+	o.protectData(dataPath)
 	responses, err := o.files.createAs(o.responses, responsesKind)
 	if err != nil {
 		return err

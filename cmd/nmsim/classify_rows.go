@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -39,7 +40,7 @@ func newPlainRows(c *classifyRun) *plainRows {
 	for _, label := range c.rows.Labels {
 		widen(label.Text)
 	}
-	columns := []console.Column{{Heading: "row", Width: len(strconv.Itoa(c.rows.Len())), Right: true}}
+	columns := []console.Column{c.sourceColumn()}
 	if c.rows.Labels != nil {
 		columns = append(columns, console.Column{Heading: "label", Width: nameWidth})
 	}
@@ -51,6 +52,31 @@ func newPlainRows(c *classifyRun) *plainRows {
 	return &plainRows{c, c.out.StartTable(columns)}
 }
 
+// source says where an example came from: a picture's file, a window's rows, or else its number.
+func (c *classifyRun) source(row int) string {
+	if file := c.rows.File(row); file != "" {
+		return console.Safe(file)
+	}
+	if first, last := c.rows.Span(row); first > 0 {
+		return strconv.Itoa(first) + "-" + strconv.Itoa(last)
+	}
+	return strconv.Itoa(row + 1)
+}
+
+func (c *classifyRun) sourceColumn() console.Column {
+	column := console.Column{Heading: c.rows.Noun(), Width: len(c.source(c.rows.Len() - 1)), Right: true}
+	if first, _ := c.rows.Span(0); first > 0 {
+		column.Heading = "rows"
+	}
+	if c.rows.File(0) != "" {
+		column.Right, column.Width = false, 0
+		for row := range c.rows.Len() {
+			column.Width = max(column.Width, utf8.RuneCountInString(c.source(row)))
+		}
+	}
+	return column
+}
+
 func (p *plainRows) name(category uint16) string {
 	if category == 0 {
 		return "-"
@@ -59,12 +85,12 @@ func (p *plainRows) name(category uint16) string {
 }
 
 func (p *plainRows) print(v *firmware.Verdict) {
-	p.table.Cell(strconv.Itoa(v.Row + 1))
+	p.table.Cell(p.source(v.Row))
 	wrong := false
 	if p.rows.Labels != nil {
 		label := p.rows.Label(v.Row)
-		wrong = label.Category != v.Decision.Category && v.Status != registers.Unknown
-		p.table.Cell(console.Safe(label.Text))
+		wrong = label.Text != "" && label.Category != v.Decision.Category && v.Status != registers.Unknown
+		p.table.Cell(cmp.Or(console.Safe(label.Text), "-"))
 	}
 	distance := "-"
 	if v.Status != registers.Unknown {
@@ -156,13 +182,19 @@ func (j *jsonRows) answer(a firmware.Answer, exact bool) {
 func (j *jsonRows) print(v *firmware.Verdict) {
 	j.line = j.line[:0]
 	j.number(`{"type":"row","row":`, v.Row+1)
+	if file := j.rows.File(v.Row); file != "" {
+		j.text(`,"file":`, file)
+	}
+	if first, last := j.rows.Span(v.Row); first > 0 {
+		j.number(`,"first_row":`, first)
+		j.number(`,"last_row":`, last)
+	}
 	j.text(`,"status":`, v.Status.String())
 	j.raw(",")
 	j.answer(v.Decision, v.Exact())
 	j.number(`,"clocks":`, int(v.Clocks))
 	j.flag(`,"clipped":`, v.Clipped)
-	if j.rows.Labels != nil {
-		label := j.rows.Label(v.Row)
+	if label := j.rows.Label(v.Row); label.Text != "" {
 		j.text(`,"label":`, label.Text)
 		j.flag(`,"correct":`, label.Category == v.Decision.Category)
 	}

@@ -77,15 +77,16 @@ func (c *classifyRun) printMistakes(mistakes []firmware.Cell) {
 
 func (c *classifyRun) printCounts(s *classifySummary) {
 	c.out.Printf("%s: %d identified, %d uncertain, %d unknown; %d exact, %d degenerated\n",
-		phrase.Plural(s.Rows, "row"), s.Identified, s.Uncertain, s.Unknown, s.Exact, s.Degenerated)
+		phrase.Plural(s.Rows, c.rows.Noun()), s.Identified, s.Uncertain, s.Unknown, s.Exact, s.Degenerated)
 	if s.ClippedRows > 0 {
-		c.out.Printf("%s clipped to the learned range\n", phrase.Plural(s.ClippedRows, "row"))
+		c.out.Printf("%s clipped to the learned range\n", phrase.Plural(s.ClippedRows, c.rows.Noun()))
 	}
 	if c.secondGCR != 0 {
 		c.out.Printf("%d of the uncertain settled by %s\n", s.Settled, registers.DescribeContext(c.secondGCR))
 	}
-	correct := func(rows int) string {
-		return fmt.Sprintf("%d correct (%.1f%%)", rows, 100*float64(rows)/float64(s.Rows))
+	correct := func(rows int) string { return countAndShare(rows, "correct", s.Scored) }
+	if s.Score != nil && s.Scored < s.Rows {
+		c.out.Printf("%s with no single label, and so not scored\n", phrase.Plural(s.Rows-s.Scored, c.rows.Noun()))
 	}
 	if s.Score != nil {
 		line := c.out.Paint(console.Bold, correct(s.CorrectDecisions))
@@ -103,4 +104,8 @@ func (c *classifyRun) printCounts(s *classifySummary) {
 		c.out.Printf("%d as the neurons, %d unsure; busy for %s, %v\n",
 			s.Dyn.Agree, s.Dyn.Unsure, phrase.Plural(s.Dyn.Clocks, "clock"), s.Frequency.Seconds(s.Dyn.Clocks))
 	}
+}
+
+func countAndShare(count int, what string, total int) string {
+	return fmt.Sprintf("%d %s (%.1f%%)", count, what, 100*float64(count)/float64(max(1, total)))
 }

@@ -21,7 +21,7 @@ type dataFlags struct{ dataset.Options }
 
 func (d *dataFlags) add(c *cobra.Command) {
 	flags := c.Flags()
-	flags.StringVar(&d.Label, "label", "", "the `column` of labels, by name or number (default: the one learned before, or the last)")
+	flags.StringVar(&d.Label, "label", "", "the `column` of labels, by name or number (default: the one learned before, or the last); for an IDX file, the file of labels")
 	flags.StringSliceVar(&d.Features, "features", nil, "the `columns` of the features, in order (default: those learned before, or all others)")
 	flags.StringSliceVar(&d.Ignore, "ignore", nil, "`columns` to leave out, such as an ID")
 	flags.BoolVar(&d.Header, "header", false, "the first row names the columns, even if it has numbers")
@@ -37,7 +37,11 @@ func (d *dataFlags) add(c *cobra.Command) {
 // addForQueries adds the same flags as add, and --no-label.
 func (d *dataFlags) addForQueries(c *cobra.Command) {
 	d.add(c)
-	c.Flags().BoolVar(&d.NoLabel, "no-label", false, "the rows have no labels")
+	d.addNoLabel(c, "the examples have no labels")
+}
+
+func (d *dataFlags) addNoLabel(c *cobra.Command, usage string) {
+	c.Flags().BoolVar(&d.NoLabel, "no-label", false, usage)
 	c.MarkFlagsMutuallyExclusive("label", "no-label")
 }
 

@@ -99,11 +99,12 @@ func (o *showOptions) showContexts(k *knowledgefile.Knowledge) {
 		if recipe := c.Recipe.String(); recipe != "" {
 			o.out.Paragraph("", recipe)
 		}
-		if len(c.Scaling) == 0 && len(c.Features) > 0 {
-			o.out.Paragraph("", console.Safe(strings.Join(c.Features, ", ")))
+		row := c.Row()
+		if len(row.Scaling) == 0 && len(row.Features) > 0 {
+			o.out.Paragraph("", console.Safe(strings.Join(row.Features, ", ")))
 		}
-		o.table("l", []string{"feature", "becomes 0", "becomes 255"}, len(c.Scaling), func(i int) []string {
-			return []string{console.Safe(c.FeatureName(i)), fmt.Sprint(c.Scaling[i].Min), fmt.Sprint(c.Scaling[i].Max)}
+		o.table("l", []string{"feature", "becomes 0", "becomes 255"}, len(row.Scaling), func(i int) []string {
+			return []string{console.Safe(row.FeatureName(i)), fmt.Sprint(row.Scaling[i].Min), fmt.Sprint(row.Scaling[i].Max)}
 		})
 	}
 	for _, ncr := range k.NCRs() {

@@ -2,20 +2,15 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
+	"strconv"
 
-	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
-	"github.com/nmsim/nmsim/cmd/nmsim/internal/figures"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/picture"
-	"github.com/nmsim/nmsim/firmware"
-	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
 	"github.com/nmsim/nmsim/knowledgefile/dataset"
 	"github.com/nmsim/nmsim/registers"
-	"github.com/nmsim/nmsim/registers/phrase"
 	"github.com/spf13/cobra"
 )
 
@@ -27,26 +22,36 @@ type learnOptions struct {
 	context                        contextFlags
 	output, load, curve            string
 	minif, maxif, passes, wordSize int
-	storeAll, json                 bool
+	neurons                        int      // 0 unless given
+	holdout                        *float64 // nil unless given
+	seed                           uint64
+	storeAll, fit, json            bool
 }
 
 func (a *app) learnCommand() *cobra.Command {
 	o := &learnOptions{app: a}
 	c := &cobra.Command{
-		Use:   "learn [flags] DATA.csv -o FILE.nmk",
-		Short: "Teach the neurons from a CSV file",
-		Long: `Teach the neurons from a CSV file. Each row is an example, with its label in the last
-column. If the header, the labels or a number could be read in two ways, the command
-stops and names the flag that settles it.
+		Use:   "learn [flags] DATA -o FILE.nmk",
+		Short: "Teach the neurons from a table, a signal or pictures",
+		Long: `Teach the neurons from examples. DATA is one of these, and a file may be gzipped:
 
-If every value is a whole number from 0 to 255, the values are used unchanged. Otherwise
-each feature is scaled to that range, and the scaling is kept with the neurons.
-The rows are taught in order, repeatedly, until a pass changes no neuron.`,
+  a CSV file     Each row is an example, with its label in the last column. With
+                 --window the rows are a signal, and each window is an example.
+  a directory    It holds a directory of PNG or JPEG pictures for each label.
+  an IDX file    It holds pictures, as MNIST's do, and its labels lie beside it.
+
+If the header, the labels or a number could be read in two ways, the command stops and
+names the flag that settles it. The size, window and scaling are kept with the neurons,
+so that classify needs no flags.
+
+The chip is taught the examples in order, repeatedly, until a pass changes no neuron.
+With --fit, better neurons are computed off the chip and restored into it.`,
 		Example: `  nmsim learn iris.csv -o iris.nmk
   nmsim learn iris.csv --maxif 40 --norm lsup --curve curve.png -o iris.nmk
   nmsim learn more.csv --load iris.nmk -o iris.nmk
-  nmsim learn digits.csv --store-all --chips 3 -o knn.nmk`,
-		Args: needs(1, 1, "one CSV file, or - for standard input"),
+  nmsim learn photos --size 12x12 --fit --holdout 0.2 -o photos.nmk
+  nmsim learn pump.csv --window 32 --no-label -o pump.nmk`,
+		Args: needs(1, 1, "one file or directory of examples, or - for standard input"),
 		RunE: func(_ *cobra.Command, args []string) error { return o.run(args[0]) },
 	}
 	flags := c.Flags()
@@ -62,13 +67,32 @@ The rows are taught in order, repeatedly, until a pass changes no neuron.`,
 	c.MarkFlagsMutuallyExclusive("store-all", "counter-example")
 	flags.StringVar(&o.curve, "curve", "", "draw the learning curve to a PNG or SVG `file`")
 	c.MarkFlagsMutuallyExclusive("store-all", "curve")
+	flags.BoolVar(&o.fit, "fit", false, "compute the best neurons that fit the chain, in place of the chip's own learning")
+	parsedFlag(c, &o.neurons, "neurons", "with --fit or --no-label, use at most this `number` of neurons (default: the whole chain)", positive)
+	parsedFlag(c, &o.holdout, "holdout", "keep this `fraction` of the examples untaught, and report the accuracy on them", parseFraction)
+	flags.Uint64Var(&o.seed, "seed", 0, "the `number` that seeds the random choices of --fit and --holdout")
 	o.data.addRecipe(c)
 	o.data.add(c)
+	o.data.addNoLabel(c, "learn every example as normal, and choose MAXIF so that anything else is unknown")
+	for _, flag := range []string{"store-all", "passes", "curve", "no-label"} {
+		c.MarkFlagsMutuallyExclusive("fit", flag)
+	}
+	for _, flag := range []string{"store-all", "counter-example"} {
+		c.MarkFlagsMutuallyExclusive("no-label", flag)
+	}
 	o.hardware.add(c)
 	o.addAllowFlag(c)
 	wordSizeFlag(c, &o.wordSize)
 	flags.BoolVar(&o.json, "json", false, "print JSON Lines")
 	return c
+}
+
+func parseFraction(text string) (*float64, error) {
+	fraction, err := strconv.ParseFloat(text, 64)
+	if err != nil || !(fraction >= 0 && fraction < 1) {
+		return nil, fmt.Errorf("%q is not a fraction from 0 to below 1, such as 0.2", text)
+	}
+	return &fraction, nil
 }
 
 func (o *learnOptions) run(path string) (err error) {
@@ -102,11 +126,10 @@ func (o *learnOptions) run(path string) (err error) {
 	if err != nil {
 		return err
 	}
-	lesson := firmware.Lesson{Knowledge: k, Examples: rows, MaxPasses: o.passes, StoreAll: o.storeAll}
-	var curve figures.Curve
-	learned, summary, err := o.teach(config, lesson, rows, &curve)
+	run := &learnRun{learnOptions: o, path: path, config: config, k: k, rows: rows}
+	learned, summary, err := run.learn()
 	if err != nil {
-		return o.explainFullChain(err, path, config, lesson)
+		return err
 	}
 	if summary.Neurons == 0 {
 		return fmt.Errorf("%s: every row is a counter-example, so no neuron was learned", path)
@@ -126,11 +149,11 @@ func (o *learnOptions) run(path string) (err error) {
 		return err
 	}
 	if curveFile != nil {
-		if err := curveFile.Fill(func(w io.Writer) error { return curve.Picture(learned).Write(w, o.curve) }); err != nil {
+		if err := curveFile.Fill(func(w io.Writer) error { return run.steps.Picture(learned).Write(w, o.curve) }); err != nil {
 			return err
 		}
 	}
-	o.report(summary)
+	run.report(summary)
 	return nil
 }
 
@@ -172,122 +195,4 @@ func (o *learnOptions) remarkChange(register string, loaded, now uint16) {
 		o.remark("%s changes from %d to %d for new neurons only; those of %s keep their fields, which can make the knowledge inconsistent, so learning all the rows afresh is safer",
 			register, loaded, now, o.load)
 	}
-}
-
-type learnSummary struct {
-	Type        string `json:"type"`
-	Output      string `json:"output,omitempty"`
-	Rows        int    `json:"rows"`
-	Features    int    `json:"features"`
-	Labels      int    `json:"labels"`
-	LabelColumn string `json:"label_column,omitempty"`
-	Scaled      bool   `json:"scaled"`
-	Clipped     int    `json:"clipped"`
-	Neurons     int    `json:"neurons"`
-	Added       int    `json:"added"`
-	Degenerated int    `json:"degenerated"`
-	Passes      int    `json:"passes"`
-	Stable      bool   `json:"stable"`
-	chipTime
-}
-
-// progress starts a progress bar. It returns a function that shows a step, and one that clears the bar.
-func (o *learnOptions) progress(what string, examples int) (show func(firmware.Step), finish func()) {
-	bar := console.Progress(o.stderr, what, int64(examples))
-	show = func(step firmware.Step) {
-		if step.Example == 0 {
-			bar.Describe(fmt.Sprintf("%s, pass %d", what, step.Pass))
-		}
-		if step.Example%progressStride == 0 {
-			_ = bar.Set(step.Example)
-		}
-	}
-	return show, func() { _ = bar.Finish() }
-}
-
-// teach builds a chain, teaches it, and returns its knowledge.
-func (o *learnOptions) teach(config rig.Config, lesson firmware.Lesson, rows *dataset.Set, curve *figures.Curve) (*knowledgefile.Knowledge, *learnSummary, error) {
-	r, driver, err := drive(config)
-	if err != nil {
-		return nil, nil, err
-	}
-	show, finish := o.progress("learning", rows.Len())
-	defer finish()
-	lesson.Watch = func(step firmware.Step) {
-		show(step)
-		if o.curve != "" {
-			curve.Step(step)
-		}
-	}
-	learned, err := driver.Teach(lesson)
-	if err != nil {
-		return nil, nil, err
-	}
-	return learned.Knowledge, &learnSummary{
-		Type: "summary", Output: o.output, Rows: rows.Len(), Features: rows.Context.Length, Labels: len(rows.Labels),
-		LabelColumn: rows.Context.Label, Scaled: len(rows.Context.Scaling) > 0, Clipped: rows.Clipped,
-		Neurons: learned.Neurons, Added: learned.Neurons - len(lesson.Knowledge.Records), Degenerated: learned.Degenerated,
-		Passes: learned.Passes, Stable: learned.Stable, chipTime: timeOn(r, learned.Clocks),
-	}, nil
-}
-
-// explainFullChain replaces the error of a full chain with one that says how many chips are needed.
-func (o *learnOptions) explainFullChain(err error, path string, config rig.Config, lesson firmware.Lesson) error {
-	if _, tooShort := errors.AsType[*knowledgefile.CapacityError](err); !tooShort && !errors.Is(err, firmware.ErrChainFull) {
-		return err
-	}
-	if !lesson.StoreAll {
-		show, finish := o.progress("sizing the chain", lesson.Examples.Len())
-		defer finish()
-		lesson.Watch = show
-	}
-	part := config.Part
-	need, err := lesson.Size(part)
-	if err != nil {
-		return err
-	}
-	capacity := &knowledgefile.CapacityError{Part: part, Needed: need.Room}
-	advice := capacity.Advice()
-	if capacity.Chips() > 0 {
-		advice += fmt.Sprintf(" (--chips %d)", capacity.Chips())
-	}
-	if !need.Exact {
-		advice = "fewer may do, but going by the number of rows, " + advice
-	}
-	return fmt.Errorf("%s: the chain of %d neurons is full, and these examples need %v: %s", path, config.Chips*part.Neurons, need, advice)
-}
-
-func (o *learnOptions) report(s *learnSummary) {
-	if o.json {
-		o.out.JSON(s)
-		return
-	}
-	scaling := "as they are"
-	if s.Scaled {
-		scaling = "scaled to 0-255"
-	}
-	labels := phrase.Plural(s.Labels, "label")
-	if s.LabelColumn != "" {
-		labels += fmt.Sprintf(" from %q", s.LabelColumn)
-	}
-	o.out.Printf("%s, %s %s, %s\n", phrase.Plural(s.Rows, "row"), phrase.Plural(s.Features, "feature"), scaling, labels)
-	outcome := phrase.Plural(s.Neurons, "neuron")
-	if o.load != "" {
-		outcome += fmt.Sprintf(" (%d new)", s.Added)
-	}
-	switch {
-	case o.storeAll:
-		outcome += ", one for each row; classify them with --knn"
-	case s.Passes == 1:
-		outcome += " after 1 pass"
-	default:
-		outcome += fmt.Sprintf(" after %d passes", s.Passes)
-	}
-	if !s.Stable {
-		outcome += ", and still changing"
-	}
-	if s.Degenerated > 0 {
-		outcome += fmt.Sprintf("; %d degenerated", s.Degenerated)
-	}
-	o.out.Printf("%s\n%s\n", o.out.Paint(console.Bold, outcome), s.sentence())
 }

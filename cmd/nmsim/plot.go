@@ -51,7 +51,7 @@ is a plane through the space: the others are held at the neurons' mean, or at --
 	flags.StringVarP(&o.y, "y", "y", "", "the `feature` on the vertical axis (default: the next)")
 	flags.StringArrayVar(&o.at, "at", nil, "hold another feature at a value, as `FEATURE=VALUE`; may be repeated")
 	flags.BoolVar(&o.knn, "knn", false, "draw the KNN classifier's space, which has no unknown or uncertain zone")
-	flags.StringVar(&o.examples, "data", "", "mark the rows of a CSV `file`")
+	flags.StringVar(&o.examples, "data", "", "mark the examples of a `file` or directory, read as classify reads it")
 	flags.BoolVar(&o.tiles, "tiles", false, "draw the neurons' memories in place of the space")
 	parsedFlag(c, &o.width, "width", "with --tiles, draw each memory as an image this many `components` wide", upTo(registers.MaxLength))
 	parsedFlag(c, &o.from, "from", "with --tiles, begin at this `neuron`", positive)
@@ -97,7 +97,7 @@ func (o *plotOptions) run(path string) error {
 }
 
 func (o *plotOptions) drawTiles(k *knowledgefile.Knowledge, context *knowledgefile.Context) (picture.Picture, error) {
-	tiles := figures.Tiles{Knowledge: k, Length: context.Length, Width: o.width}
+	tiles := figures.Tiles{Knowledge: k, Length: context.Length, Width: o.width, Recipe: context.Recipe}
 	for id := range k.InContext(context.NCR) {
 		if id < o.from {
 			continue

@@ -1,6 +1,7 @@
 package figures
 
 import (
+	"cmp"
 	"fmt"
 	"image/color"
 	"math"
@@ -24,12 +25,16 @@ type Tiles struct {
 	// Width is that of the image that a vector holds, row by row. With 0, a
 	// square number of 16 or more components is an image, and any other is bars.
 	Width int
+	// Recipe, if it has pictures or windows, says how to draw them: in their own greys, or as a line for each column.
+	Recipe knowledgefile.Recipe
 }
 
 // Picture draws the tiles, each in a frame of its category's colour.
 func (t Tiles) Picture() picture.Picture {
 	const tileWidth, tileHeight, margin = 64, 76, 40 // pixels
-	if side := int(math.Sqrt(float64(t.Length))); t.Width == 0 && side >= 4 && side*side == t.Length {
+	t.Width = cmp.Or(t.Width, t.Recipe.Picture.Width)
+	windowRows := t.Recipe.Window.Rows
+	if side := int(math.Sqrt(float64(t.Length))); t.Width == 0 && windowRows == 0 && side >= 4 && side*side == t.Length {
 		t.Width = side
 	}
 	var highest byte = 1
@@ -59,9 +64,12 @@ func (t Tiles) Picture() picture.Picture {
 			tile.FillText(style, vg.Point{X: tile.Center().X, Y: tile.Min.Y}, caption(text, longest))
 			tile.Min.Y += 10
 			colour := palette.of(r.Category())
-			if t.Width > 0 {
-				paintImage(tile, r.Memory[:t.Length], t.Width, highest)
-			} else {
+			switch {
+			case t.Width > 0:
+				t.paintImage(tile, r.Memory[:t.Length], highest)
+			case windowRows > 1:
+				paintWaves(tile, r.Memory[:t.Length], windowRows, colour, highest)
+			default:
 				paintBars(tile, r.Memory[:t.Length], colour, highest)
 			}
 			outline(&tile, colour, 1.5, corners(tile.Rectangle))
@@ -70,15 +78,32 @@ func (t Tiles) Picture() picture.Picture {
 	return picture.Row(across*tileWidth+margin/2, down*tileHeight+margin, p)
 }
 
-func paintImage(c draw.Canvas, vector []byte, width int, highest byte) {
+func (t Tiles) paintImage(c draw.Canvas, vector []byte, highest byte) {
+	width := t.Width
 	mosaic(&c, width, (len(vector)+width-1)/width, func(x, y int) color.RGBA {
 		i := y*width + x
 		if i >= len(vector) {
 			return picture.White
 		}
 		grey := 255 - uint8(int(vector[i])*255/int(highest))
+		if t.Recipe.Picture.Width > 0 {
+			grey = vector[i]
+		}
 		return color.RGBA{grey, grey, grey, 0xFF}
 	})
+}
+
+// paintWaves draws each column of a window in a band of its own, the first at the top.
+func paintWaves(c draw.Canvas, vector []byte, rows int, colour color.RGBA, highest byte) {
+	columns := len(vector) / rows
+	for column := range columns {
+		wave := make([]vg.Point, rows)
+		for row := range wave {
+			height := float64(columns-1-column) + float64(vector[row*columns+column])/float64(highest)
+			wave[row] = vg.Point{X: c.X(float64(row) / float64(rows-1)), Y: c.Y(height / float64(columns))}
+		}
+		c.StrokeLines(draw.LineStyle{Color: colour, Width: 0.8}, wave)
+	}
 }
 
 func paintBars(c draw.Canvas, vector []byte, colour color.RGBA, highest byte) {
