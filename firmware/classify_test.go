@@ -65,7 +65,7 @@ func TestTallyAndResponses(t *testing.T) {
 	got, err := json.Marshal(tally)
 	check(t, err)
 	const want = `{"rows":6,"identified":3,"uncertain":1,"unknown":2,"exact":2,"degenerated":0,"settled":1,"clipped":1,"clipped_rows":1,` +
-		`"correct":2,"correct_decisions":3,"accuracy":0.5,"confusion":[{"label":"a","answer":"a","rows":1},` +
+		`"scored":6,"correct":2,"correct_decisions":3,"accuracy":0.5,"confusion":[{"label":"a","answer":"a","rows":1},` +
 		`{"label":"a","answer":null,"rows":2},{"label":"b","answer":"a","rows":1},{"label":"b","answer":"b","rows":2}]}`
 	if string(got) != want {
 		t.Errorf("got %s", got)

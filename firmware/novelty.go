@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/knowledgefile/dataset"
@@ -13,7 +14,7 @@ import (
 )
 
 const (
-	// trialFraction of the examples judge each MAXIF that is tried, and the rest are taught.
+	// trialFraction of the examples are left untaught in a trial, to see how far they lie from the neurons.
 	trialFraction = 0.25
 	// knownShare of those must be known. Asking for all would let one glitch widen every field.
 	knownShare = 0.99
@@ -32,76 +33,77 @@ type Novelty struct {
 	Progress  func(share float64)      // may be nil
 }
 
-// A FieldChoice is the MAXIF with which to teach normal examples.
-type FieldChoice struct {
-	MAXIF uint16
-	// Crowded is set if it was the number of neurons that ruled out a smaller one.
-	Crowded bool
+// ChooseFields returns the [Lesson].Spacing and the MAXIF with which to teach the examples.
+//
+// Many neurons with small fields follow what is normal more closely than a few with large ones, so
+// the spacing is the least at which the examples fit the chain, or half of MAXIF if that is more.
+// MAXIF is a tenth more than the distance within which 99% of untaught examples have a neuron.
+// Every example has had a say in both, so a false-alarm rate must be measured on others.
+func (n Novelty) ChooseFields() (spacing, maxif uint16, err error) {
+	if n.Neurons <= len(n.Knowledge.Records) {
+		return 0, 0, fmt.Errorf("%w: it has %s, and none is free", ErrChainFull, phrase.Plural(n.Neurons, "neuron"))
+	}
+	taught, untaught, err := n.Normal.Split(trialFraction, n.Seed)
+	if err != nil || n.Normal.Len() < minNormal {
+		return 0, 0, fmt.Errorf("it leaves %s to teach, too few to choose MAXIF from; give more, or set MAXIF", phrase.Plural(n.Normal.Len(), n.Normal.Noun()))
+	}
+	spacing, err = n.leastSpacing()
+	if err != nil {
+		return 0, 0, err
+	}
+	maxif, err = n.fieldFor(taught, untaught, spacing)
+	if err != nil || maxif/2 <= spacing {
+		return spacing, maxif, err
+	}
+	// A wider spacing nearly always takes fewer neurons, but the order of the examples can make it take more.
+	if _, err := n.teach(n.Normal, maxif/2, n.Neurons); errors.Is(err, ErrChainFull) {
+		return spacing, maxif, nil
+	}
+	spacing = maxif / 2
+	maxif, err = n.fieldFor(taught, untaught, spacing)
+	return spacing, maxif, err
 }
 
-// ChooseMAXIF finds, by bisection, the smallest MAXIF with which three quarters of the examples
-// make 99% of the others known, and adds a tenth. It then widens that until all of them fit the chain.
-// The examples have all had a say, so a false-alarm rate must be measured on others.
-func (n Novelty) ChooseMAXIF() (choice FieldChoice, err error) {
-	if n.Neurons <= len(n.Knowledge.Records) {
-		return choice, fmt.Errorf("%w: it has %s, and none is free", ErrChainFull, phrase.Plural(n.Neurons, "neuron"))
-	}
-	taught, judges, err := n.Normal.Split(trialFraction, n.Seed)
-	if err != nil || n.Normal.Len() < minNormal {
-		return choice, fmt.Errorf("%s to teach are too few to choose MAXIF from; give more, or set MAXIF", phrase.Plural(n.Normal.Len(), n.Normal.Noun()))
-	}
-	// No distance reaches the widest field, so there one neuron knows everything.
-	widest := math.MaxUint8*n.Normal.Context.Length + 1
-	if n.Normal.Context.NCR&registers.NormLsup != 0 {
-		widest = math.MaxUint8 + 1
-	}
-	low, high := int(n.Knowledge.MINIF), max(widest, int(n.Knowledge.MINIF))
-	for trial, trials := 0, bits.Len(uint(high-low))+1; low < high; trial++ {
+// leastSpacing bisects. No distance reaches the upper end, so there one neuron is enough.
+func (n Novelty) leastSpacing() (uint16, error) {
+	low := n.Knowledge.MINIF
+	high := max(low, uint16(math.MaxUint8*n.Normal.Context.Length+1))
+	for trial, trials := 0, bits.Len16(high-low)+1; low < high; trial++ {
 		if n.Progress != nil {
 			n.Progress(float64(trial) / float64(trials))
 		}
-		middle := (low + high) / 2
-		enough, err := n.knows(taught, judges, middle)
-		switch full := errors.Is(err, ErrChainFull); {
-		case err != nil && !full:
-			return choice, err
-		case enough:
-			high = middle
+		middle := low + (high-low)/2
+		switch _, err := n.teach(n.Normal, middle, n.Neurons); {
+		case errors.Is(err, ErrChainFull):
+			low = middle + 1
+		case err != nil:
+			return 0, err
 		default:
-			low, choice.Crowded = middle+1, full
+			high = middle
 		}
 	}
-	for {
-		high = min(int(math.Ceil(fieldMargin*float64(high))), max(high, widest))
-		choice.MAXIF = uint16(high)
-		if _, err := n.teach(n.Normal, high); !errors.Is(err, ErrChainFull) || high >= widest {
-			return choice, err
-		}
-		choice.Crowded = true
-	}
+	return high, nil
 }
 
 // teach makes one pass, since neurons of one category never shrink each other.
-func (n Novelty) teach(examples *dataset.Set, maxif int) (*Driver, error) {
+func (n Novelty) teach(examples *dataset.Set, spacing uint16, neurons int) (*Driver, error) {
 	k := *n.Knowledge
-	k.MAXIF = uint16(maxif)
-	d, _, err := Lesson{Knowledge: &k, Examples: examples, MaxPasses: 1}.try(n.Neurons)
+	k.MAXIF = spacing
+	d, _, err := Lesson{Knowledge: &k, Examples: examples, MaxPasses: 1}.try(neurons)
 	return d, err
 }
 
-// knows reports whether teaching some examples with that MAXIF makes enough of the others known.
-func (n Novelty) knows(taught, others *dataset.Set, maxif int) (bool, error) {
-	d, err := n.teach(taught, maxif)
+// fieldFor teaches some examples, and returns the field that the others need. It is at least the
+// spacing, so that every example that is taught stays known.
+func (n Novelty) fieldFor(taught, untaught *dataset.Set, spacing uint16) (uint16, error) {
+	d, err := n.teach(taught, spacing, min(len(n.Knowledge.Records)+taught.Len()+1, registers.MaxNeurons-1))
 	if err != nil {
-		return false, err
+		return 0, err
 	}
-	known := 0
-	for i := range others.Len() {
-		status, _, err := d.BestMatch(others.Vector(i))
-		if err != nil {
-			return false, err
-		}
-		countIf(&known, status != registers.Unknown)
-	}
-	return float64(known) >= knownShare*float64(others.Len()), nil
+	distances := make([]uint16, untaught.Len())
+	_, err = d.Classify(untaught, ClassifyOptions{KNN: true, Watch: func(v *Verdict) { distances[v.Row] = v.Best().Distance }})
+	slices.Sort(distances)
+	reach := distances[int(math.Ceil(knownShare*float64(len(distances))))-1]
+	// A neuron fires only below its field, not at it.
+	return max(spacing, uint16(min(math.MaxUint16, fieldMargin*float64(reach)+1))), err
 }

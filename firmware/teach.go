@@ -17,6 +17,10 @@ type Lesson struct {
 	StoreAll  bool       // use [Driver.Memorize] instead of [Driver.Train]
 	Watch     func(Step) // called after each example
 
+	// Spacing, if set, is the MAXIF under which the examples are taught. The new neurons' fields are
+	// then widened to the knowledge's MAXIF. It is for one category only; see [Novelty.ChooseFields].
+	Spacing uint16
+
 	SizingLimit int // the most new neurons that [Lesson.Size] tries; by default 131,072
 }
 
@@ -44,7 +48,19 @@ func (d *Driver) Teach(l Lesson) (*Learned, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.readBack(l.Knowledge, training, d.clock()-start)
+	learned, err := d.readBack(l.Knowledge, training, d.clock()-start)
+	if err != nil || l.Spacing == 0 {
+		return learned, err
+	}
+	k := learned.Knowledge
+	k.MAXIF = l.Knowledge.MAXIF
+	for i := len(l.Knowledge.Records); i < len(k.Records); i++ {
+		k.Records[i].AIF = k.MAXIF
+	}
+	start = d.clock()
+	err = d.Restore(k)
+	learned.Clocks += d.clock() - start
+	return learned, err
 }
 
 // Adopt is [Driver.Teach] for neurons that were computed off the chip: it restores k, and reads it back.
@@ -73,6 +89,11 @@ func (d *Driver) readBack(k *knowledgefile.Knowledge, training Training, clocks 
 func (d *Driver) trainOn(l Lesson) (Training, error) {
 	if err := d.SetGCR(l.gcr()); err != nil {
 		return Training{}, err
+	}
+	if l.Spacing != 0 {
+		if err := d.SetFields(l.Knowledge.MINIF, l.Spacing); err != nil {
+			return Training{}, err
+		}
 	}
 	if l.StoreAll {
 		return d.Memorize(l.Examples, l.Watch)

@@ -48,12 +48,14 @@ func (o *learnRun) learn() (*knowledgefile.Knowledge, *learnSummary, error) {
 		return nil, nil, fmt.Errorf("%s: %w", o.path, err)
 	}
 	summary := o.newSummary(taught)
-	if o.choosesMAXIF() {
-		if err := o.chooseMAXIF(taught, summary); err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", o.path, err)
-		}
-	}
 	lesson := firmware.Lesson{Knowledge: o.k, Examples: taught, MaxPasses: o.passes, StoreAll: o.storeAll}
+	if o.choosesMAXIF() {
+		lesson.Spacing, err = o.chooseMAXIF(taught)
+		if err != nil {
+			return nil, nil, err
+		}
+		summary.ChosenMAXIF = o.k.MAXIF
+	}
 	r, driver, err := drive(o.config)
 	if err != nil {
 		return nil, nil, o.explainFullChain(err, lesson)
@@ -84,22 +86,20 @@ func (o *learnRun) split() (taught, held *dataset.Set, err error) {
 	return o.rows, nil, nil
 }
 
-func (o *learnRun) chooseMAXIF(normal *dataset.Set, summary *learnSummary) error {
+// chooseMAXIF sets the knowledge's MAXIF, and returns the spacing that goes with it.
+func (o *learnRun) chooseMAXIF(normal *dataset.Set) (spacing uint16, err error) {
 	show, finish := o.showProgress("choosing MAXIF")
-	neurons := cmp.Or(o.neurons, o.chainSize())
-	choice, err := firmware.Novelty{Knowledge: o.k, Normal: normal, Neurons: neurons, Seed: o.seed, Progress: show}.ChooseMAXIF()
+	novelty := firmware.Novelty{Knowledge: o.k, Normal: normal, Neurons: cmp.Or(o.neurons, o.chainSize()), Seed: o.seed, Progress: show}
+	spacing, maxif, err := novelty.ChooseFields()
 	finish()
 	if err != nil {
-		return err
-	}
-	if choice.Crowded {
-		o.remark("MAXIF had to be widened to fit %d neurons; with more, smaller changes would be noticed", neurons)
+		return 0, fmt.Errorf("%s: %w", o.path, err)
 	}
 	if len(o.k.Records) > 0 {
-		o.remarkChange("MAXIF", o.k.MAXIF, choice.MAXIF)
+		o.remarkChange("MAXIF", o.k.MAXIF, maxif)
 	}
-	o.k.MAXIF, summary.ChosenMAXIF = choice.MAXIF, choice.MAXIF
-	return nil
+	o.k.MAXIF = maxif
+	return spacing, nil
 }
 
 // progress starts a progress bar. It returns a function that shows a step, and one that clears the bar.

@@ -1,27 +1,28 @@
 package dataset
 
-import (
-	"slices"
-)
+import "slices"
 
 // withoutCounters chooses a new context's features among the columns, when the user has not. It leaves out
 // a column that plainly holds the rows' numbers or a signal's times, and asks about one that may.
 func (t *table) withoutCounters(columns []int) (features []int, err error) {
 	for _, column := range columns {
 		name, described := t.columnName(column), t.describeColumn(column)
-		mayCount := column == t.columns[0] && len(columns) > 1
+		leads := column == t.columns[0] && len(columns) > 1
+		// With no name to go by, only its values show what the first column is.
+		bare := leads && t.header == nil && t.isWhole(column)
 		switch {
-		case t.isSignal() && (suggestsTime(name) && t.couldBeTimes(column) || mayCount && name == "" && t.alwaysRises(column)):
+		case t.isSignal() && (suggestsTime(name) && t.couldBeTimes(column) || leads && name == "" && t.alwaysRises(column)):
 			t.notef("%s is taken for the time and left out; --features can name it", described)
 			continue
-		case suggestsIdentifiers(name), t.header != nil && column == 0 && name == "", t.isSignal() && mayCount && t.alwaysRises(column):
+		case bare && t.countsRows(column) && t.alwaysRises(column):
+			t.notef("%s is taken for row numbers and left out; --features can name it", described)
+			continue
+		case suggestsIdentifiers(name), t.header != nil && column == 0 && name == "",
+			bare && t.countsRows(column), (bare || leads && t.isSignal()) && t.alwaysRises(column):
 			return nil, t.errorf("%s may only identify the rows; leave it out with --ignore, or name it in --features or --label", described)
 		case t.options.NoLabel && namesLabels(name):
 			return nil, t.errorf("%s seems to hold labels; leave it out with --ignore, or name it in --features", described)
-		case mayCount && t.header == nil && t.holdsRowNumbers(column):
-			t.notef("%s is taken for row numbers and left out; --features can name it", described)
-			continue
-		case t.holdsRowNumbers(column), mayCount && t.header == nil && t.isWhole(column) && len(t.sample) >= minRowsToRise && t.distinctCells(column) == len(t.sample):
+		case len(t.sample) >= minRowsToRise && (t.countsRows(column) || bare && t.distinctCells(column) == len(t.sample)):
 			t.notef("%s seems only to count the rows, yet it is a feature; leave it out with --ignore", described)
 		}
 		features = append(features, column)
@@ -53,8 +54,8 @@ func (t *table) couldBeTimes(column int) bool {
 	return falls <= len(values)/minRowsToRise
 }
 
-// holdsRowNumbers reports whether a column goes up by 1 in each row. A few rows show that if it starts at 0 or 1.
-func (t *table) holdsRowNumbers(column int) bool {
+// countsRows reports whether a column goes up by 1 in each row. In a short table it must start at 0 or 1.
+func (t *table) countsRows(column int) bool {
 	const minRowsFromOne = 5
 	values := t.sampleValues(column)
 	if !evenlySpaced(values) || values[1]-values[0] != 1 || !t.isWhole(column) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/nmsim/nmsim/knowledgefile"
@@ -99,5 +100,12 @@ func withHeadroom(r knowledgefile.Range) knowledgefile.Range {
 	if room == 0 {
 		room = max(1, math.Abs(r.Max)) / 2
 	}
-	return knowledgefile.Range{Min: max(r.Min-room, -math.MaxFloat64), Max: min(r.Max+room, math.MaxFloat64)}
+	return knowledgefile.Range{Min: min(r.Min, tidy(r.Min-room)), Max: max(r.Max, tidy(r.Max+room))}
+}
+
+// tidy turns 3.0949999999999998 into 3.095, and keeps a value finite.
+func tidy(value float64) float64 {
+	const largest, digits = 1e308, 14
+	tidied, _ := strconv.ParseFloat(strconv.FormatFloat(max(-largest, min(largest, value)), 'g', digits, 64), 64)
+	return tidied
 }
