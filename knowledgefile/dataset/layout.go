@@ -45,6 +45,9 @@ func (t *table) findHeader() error {
 	for !t.options.Header && top > 0 && t.sample[top].hasNumbers() && !t.sample[top-1].couldBeTitle() {
 		top--
 	}
+	if t.width == 1 {
+		top = topOfOneColumn(t.sample)
+	}
 	if err := t.checkTitles(t.sample[:top]); err != nil {
 		return err
 	}
@@ -63,6 +66,16 @@ func (t *table) findHeader() error {
 		return t.errorf("it has no rows of numbers below row %d", first.line)
 	}
 	return nil
+}
+
+// topOfOneColumn skips the titles of a table that is no wider than they are. They are comments, or have an empty row below them.
+func topOfOneColumn(sample []row) (top int) {
+	for i := 1; i < len(sample) && !sample[i-1].hasNumbers() && !sample[i].hasNumbers(); i++ {
+		if above := &sample[i-1]; sample[i].line > above.line+1 || strings.HasPrefix(above.cell(0), "#") {
+			top = i
+		}
+	}
+	return top
 }
 
 // checkTitles refuses to skip several rows that each hold several numbers.

@@ -47,6 +47,8 @@ func TestWindowsScalesAndCounters(t *testing.T) {
 		{gestures, Options{Window: window(65, 0), Part: registers.Curie}, "a.csv: a window of 65 rows of 2 columns has 130 values, and a curie neuron holds 128; the longest --window is 64"},
 		{gestures, Options{Window: window(0, 2)}, "a.csv: --step goes with --window"},
 		{"5\n6\n7\n", pairs, "[5 6]normal [6 7]normal"},
+		{"Pump 3\n\n# 200 Hz\nv\n5\n6\n7\n", pairs, "[5 6]normal [6 7]normal"},
+		{"v\nNaN\n5\n6\n", pairs, `a.csv: row 2, column 1 ("v"): "NaN" is not a number`},
 		{"Time (s),v\n12:00:01,5\n12:00:02,6\n", pairs, "[5 6]normal a.csv: column 1"},
 		{"v,response time\n5,9\n6,8\n", pairs, "[5 9 6 8]normal"},
 		{numbered(20, "#.5,7"), Options{Window: window(2, 99), NoLabel: true}, "[7 7]normal a.csv: column 1 is taken for the time"},

@@ -128,14 +128,16 @@ func findSeparator(start []byte) rune {
 	best, most := ',', 0
 	for _, separator := range "\t;|, " {
 		sample, _ := readSample(newReader(bytes.NewReader(start), separator), sniffRows)
-		numbers := 0
+		numbers, alone := 0, 0
 		for _, r := range sample {
 			if len(r.cells) > 1 {
 				numbers += count(r.cells, numeric)
+			} else {
+				alone += count(r.cells, numeric)
 			}
 		}
 		// Titles and labels have spaces too, with a number here and there.
-		if numbers > most && (separator != ' ' || most < len(sample)/2 || most == 0) {
+		if numbers > most && (separator != ' ' || numbers >= alone && (most < len(sample)/2 || most == 0)) {
 			best, most = separator, numbers
 		}
 	}

@@ -40,9 +40,8 @@ var shapes = []struct {
 	{"triangle", func(x, y float64) bool { return y < 0.7 && math.Abs(x) < (y+1)*0.55 }},
 }
 
-// draw puts a dark shape on a light ground, and varies its size, place, angle and colours.
-func draw(covers func(x, y float64) bool) image.Image {
-	side := int(between(40, 90))
+// draw puts a dark shape on a light ground, and varies its place, angle and colours.
+func draw(covers func(x, y float64) bool, side int) image.Image {
 	ground, ink := uint8(between(215, 255)), color.RGBA{uint8(between(0, 90)), uint8(between(0, 60)), uint8(between(0, 140)), 255}
 	img := image.NewPaletted(image.Rect(0, 0, side, side), color.Palette{color.Gray{Y: ground}, ink})
 	radius, centreX, centreY := between(0.36, 0.44), between(0.46, 0.54), between(0.46, 0.54)
@@ -73,17 +72,34 @@ func pump(path string, rows, knockFrom int) {
 	save(path, table)
 }
 
+// frame writes one picture twice: as a PNG, and as the grey levels that a camera would give a sketch.
+func frame() {
+	const side = 32
+	img := draw(shapes[2].covers, side)
+	var file, levels bytes.Buffer
+	check(png.Encode(&file, img))
+	for y := range side {
+		for x := range side {
+			fmt.Fprintf(&levels, " %3d", color.GrayModel.Convert(img.At(x, y)).(color.Gray).Y)
+		}
+		levels.WriteByte('\n')
+	}
+	save("frame.png", &file)
+	save("frame.txt", &levels)
+}
+
 func main() {
 	for _, shape := range shapes {
 		for i := range 15 {
 			var file bytes.Buffer
-			check(png.Encode(&file, draw(shape.covers)))
+			check(png.Encode(&file, draw(shape.covers, int(between(40, 90)))))
 			save(fmt.Sprintf("shapes/%s/%02d.png", shape.name, i+1), &file)
 		}
 	}
 	var photo bytes.Buffer
-	check(jpeg.Encode(&photo, draw(shapes[1].covers), nil))
+	check(jpeg.Encode(&photo, draw(shapes[1].covers, int(between(40, 90))), nil))
 	save("photo.jpg", &photo)
 	pump("pump-normal.csv", 3000, math.MaxInt)
 	pump("pump-today.csv", 600, 401)
+	frame()
 }
