@@ -10,7 +10,11 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-const headerOpening = `/* NeuroMem knowledge, written by nmsim. To restore it with a maker's driver:
+const headerOpening = `/* NeuroMem knowledge, written by nmsim. To restore it, pass a function that writes a register:
+ *
+ *   knowledge_restore(writeRegister);
+ *
+ * The table is constant, and takes no RAM. Or, with a maker's driver:
  *
  *   writeNeurons(knowledge_neurons, KNOWLEDGE_COUNT);
  *
@@ -19,37 +23,63 @@ const headerOpening = `/* NeuroMem knowledge, written by nmsim. To restore it wi
 #ifndef KNOWLEDGE_H
 #define KNOWLEDGE_H
 
-/* General Vision's driver takes int. For nepes's, define this as uint16_t first. */
-#ifndef KNOWLEDGE_WORD
-#define KNOWLEDGE_WORD int
-#endif
+#include <stdint.h>
 
 #define KNOWLEDGE_COUNT %d
 #define KNOWLEDGE_GCR %d
 #define KNOWLEDGE_MINIF %d
 #define KNOWLEDGE_MAXIF %d
 
+#ifdef __AVR__
+#include <avr/pgmspace.h>
+#define KNOWLEDGE_FLASH PROGMEM
+#define KNOWLEDGE_COPY memcpy_P
+#else
+#include <string.h>
+#define KNOWLEDGE_FLASH
+#define KNOWLEDGE_COPY memcpy
+#endif
+
+#ifdef __AVR_HAVE_ELPM__
+/* The table goes among the code. As PROGMEM it could push other constants past 64 KB, where they cannot be read. */
+#define KNOWLEDGE_TABLE __attribute__((section(".text.knowledge"), aligned(2)))
+#define KNOWLEDGE_ADDRESS uint_farptr_t
+#define KNOWLEDGE_START(table) (__extension__ pgm_get_far_address(table))
+#define KNOWLEDGE_BYTE(at) pgm_read_byte_far(at)
+#else
+#define KNOWLEDGE_TABLE KNOWLEDGE_FLASH
+#define KNOWLEDGE_ADDRESS const uint8_t *
+#define KNOWLEDGE_START(table) (table)
+#ifdef __AVR__
+#define KNOWLEDGE_BYTE(at) pgm_read_byte(at)
+#else
+#define KNOWLEDGE_BYTE(at) (*(at))
+#endif
+#endif
+`
+
+const wordsOpening = `
+/* General Vision's driver takes int. For nepes's, define this as uint16_t first. */
+#ifndef KNOWLEDGE_WORD
+#define KNOWLEDGE_WORD int
+#endif
+
+#if defined(__AVR__) && KNOWLEDGE_COUNT > %d
+KNOWLEDGE_WORD *knowledge_words(void)
+  __attribute__((error("knowledge_neurons is too large for an AVR; call knowledge_restore instead")));
+#define knowledge_neurons (knowledge_words())
+#else
 /* Each neuron is NCR, 256 components, AIF, MINIF and CAT. */
+#ifdef __GNUC__
+__attribute__((unused))
+#endif
 static KNOWLEDGE_WORD knowledge_neurons[] = {
 `
 
 func writeHeader(w *bufio.Writer, k *Knowledge, _ options) error {
-	const componentsPerLine = 32
 	fmt.Fprintf(w, headerOpening, len(k.Records), k.GCR, k.MINIF, k.MAXIF)
-	for i := range k.Records {
-		r := &k.Records[i]
-		fmt.Fprintf(w, "  /* neuron %d */ %d,\n", i+1, r.NCR)
-		for line := range slices.Chunk(r.Memory[:], componentsPerLine) {
-			w.WriteString("  ")
-			writeNumbers(w, line, ",")
-			w.WriteString(",\n")
-		}
-		fmt.Fprintf(w, "  %s, %s, %s,\n", cWord(r.AIF), cWord(r.MINIF), cWord(r.CAT))
-	}
-	if len(k.Records) == 0 {
-		w.WriteString("  0 /* C has no empty array. */\n")
-	}
-	w.WriteString("};\n")
+	writePacked(w, k)
+	writeWords(w, k)
 	if len(k.Names) > 0 {
 		w.WriteString("\n/* The name of what CAT gave, or 0 if it has none. */\n" +
 			"static inline const char *knowledge_name(unsigned cat) {\n  switch (cat & 0x7FFF) {\n")
@@ -65,8 +95,42 @@ func writeHeader(w *bufio.Writer, k *Knowledge, _ options) error {
 	return nil
 }
 
+// writeWords writes the array that the makers' drivers take.
+func writeWords(w *bufio.Writer, k *Knowledge) {
+	const bytesOnAVR = 2 * (registers.MaxLength + 4)
+	fmt.Fprintf(w, wordsOpening, largestAVRArray/bytesOnAVR)
+	for i := range k.Records {
+		r := &k.Records[i]
+		fmt.Fprintf(w, "  /* neuron %d */ %d,\n", i+1, r.NCR)
+		writeComponents(w, r.Memory[:])
+		fmt.Fprintf(w, "  %s, %s, %s,\n", cWord(r.AIF), cWord(r.MINIF), cWord(r.CAT))
+	}
+	if len(k.Records) == 0 {
+		w.WriteString("  0 /* C has no empty array. */\n")
+	}
+	w.WriteString("};\n#endif\n")
+}
+
+func writeComponents(w *bufio.Writer, components []byte) {
+	const perLine = 32
+	for line := range slices.Chunk(components, perLine) {
+		w.WriteString("  ")
+		writeNumbers(w, line, ",")
+		w.WriteString(",\n")
+	}
+}
+
 func writeContext(w *bufio.Writer, c *Context) {
 	fmt.Fprintf(w, "\n/* GCR %d: %s. */\n#define KNOWLEDGE_LENGTH_%[1]d %[3]d\n", c.NCR, registers.DescribeContext(c.NCR), c.Length)
+	if size := c.Recipe.Picture; size != (Size{}) {
+		fmt.Fprintf(w, "/* A vector is a picture's grey levels, row by row from the top left, with 0 for black. */\n"+
+			"#define KNOWLEDGE_WIDTH_%d %d\n#define KNOWLEDGE_HEIGHT_%[1]d %[3]d\n", c.NCR, size.Width, size.Height)
+	}
+	if window := c.Recipe.Window; window != (Window{}) {
+		fmt.Fprintf(w, "/* A vector is WINDOW samples of COLUMNS values each, the oldest first. One starts every STEP samples. */\n"+
+			"#define KNOWLEDGE_WINDOW_%d %d\n#define KNOWLEDGE_STEP_%[1]d %[3]d\n#define KNOWLEDGE_COLUMNS_%[1]d %[4]d\n",
+			c.NCR, window.Rows, window.Step, c.Row().Length)
+	}
 	if len(c.Features) > 0 {
 		fmt.Fprintf(w, "static const char *const knowledge_features_%d[] = {\n", c.NCR)
 		for _, name := range c.Features {
@@ -74,22 +138,29 @@ func writeContext(w *bufio.Writer, c *Context) {
 		}
 		w.WriteString("};\n")
 	}
-	if len(c.Scaling) == 0 {
-		return
+	if len(c.Scaling) > 0 {
+		writeScaling(w, c.Row())
 	}
+}
+
+// writeScaling takes one row of a window, because every row is scaled alike.
+func writeScaling(w *bufio.Writer, row Context) {
 	fmt.Fprintf(w, "/* Scales the value of a feature, counted from 0, as it was scaled for learning. */\n"+
 		"static inline unsigned char knowledge_component_%d(int feature, double value) {\n"+
-		"  static const double ranges[][2] = {\n", c.NCR)
-	for _, r := range c.Scaling {
+		"  static const double ranges[][2] KNOWLEDGE_FLASH = {\n", row.NCR)
+	for _, r := range row.Scaling {
 		fmt.Fprintf(w, "    {%s, %s},\n", cDouble(r.Min), cDouble(r.Max))
 	}
-	w.WriteString(`  };
-  double low = ranges[feature][0], high = ranges[feature][1];
+	fmt.Fprintf(w, `  };
+  double range[2], low, high;
+  KNOWLEDGE_COPY(range, ranges[feature %% %d], sizeof range);
+  low = range[0];
+  high = range[1];
   if (value <= low || low == high) return 0;
   if (value >= high) return 255;
   return (unsigned char)((value - low) * 255 / (high - low) + 0.5);
 }
-`)
+`, row.Length)
 }
 
 // cWord casts what a 16-bit int cannot hold, which C++ would refuse to narrow.
