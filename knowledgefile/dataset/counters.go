@@ -11,7 +11,7 @@ func (t *table) withoutCounters(columns []int) (features []int, err error) {
 		// With no name to go by, only its values show what the first column is.
 		bare := leads && t.header == nil && t.isWhole(column)
 		switch {
-		case t.isSignal() && (suggestsTime(name) && t.couldBeTimes(column) || leads && name == "" && t.alwaysRises(column)):
+		case t.isSignal() && (t.holdsTimes(column) || leads && name == "" && t.alwaysRises(column)):
 			t.notef("%s is taken for the time and left out; --features can name it", described)
 			continue
 		case bare && t.countsRows(column) && t.alwaysRises(column):
@@ -42,16 +42,20 @@ func (t *table) alwaysRises(column int) bool {
 	return len(t.sample) >= minRowsToRise && rising(t.sampleValues(column))
 }
 
-// couldBeTimes reports whether a column is text, such as 12:00:01, or numbers that mostly rise.
-// A clock may be too coarse to tick in every row, and may start again with each recording.
-func (t *table) couldBeTimes(column int) bool {
-	values, falls := t.sampleValues(column), 0
+// holdsTimes reports whether a column is named like a time, and is text, such as 12:00:01, or numbers that
+// seldom fall. A clock may be too coarse to tick in every row, and may start again with each recording.
+// A name such as T may also be a slow measurement's, so that column must rise in every row.
+func (t *table) holdsTimes(column int) bool {
+	name, values, falls := t.columnName(column), t.sampleValues(column), 0
 	for i := 1; i < len(values); i++ {
 		if values[i] < values[i-1] {
 			falls++
 		}
 	}
-	return falls <= len(values)/minRowsToRise
+	if values == nil {
+		return (namesTime(name) || suggestsTime(name)) && count(t.sampleCells(column), numeric) == 0
+	}
+	return namesTime(name) && falls <= len(values)/minRowsToRise || suggestsTime(name) && rising(values)
 }
 
 // countsRows reports whether a column goes up by 1 in each row. In a short table it must start at 0 or 1.

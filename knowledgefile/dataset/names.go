@@ -58,11 +58,15 @@ func seriesOf(name string) string {
 	return ""
 }
 
-// suggestsTime reports whether a column's name is usual for a signal's times or sample numbers.
+// namesTime reports whether a column's name has a word for time.
+func namesTime(name string) bool {
+	return slices.ContainsFunc(words(name), func(word string) bool { return slices.Contains(timeWords, word) })
+}
+
+// suggestsTime reports whether a column's name begins with a word that often stands for a signal's times or sample numbers.
 func suggestsTime(name string) bool {
 	parts := words(name)
-	return len(parts) > 0 && slices.Contains([]string{"t", "ts", "ms", "us", "s", "sec", "n", "sample", "index"}, parts[0]) && seriesOf(name) == "" ||
-		slices.ContainsFunc(parts, func(word string) bool { return slices.Contains(timeWords, word) })
+	return len(parts) > 0 && slices.Contains([]string{"t", "ts", "ms", "us", "s", "sec", "n", "sample", "index"}, parts[0])
 }
 
 var timeWords = strings.Fields("time timestamp datetime date elapsed seconds millis milliseconds micros microseconds tick ticks zeit temps tiempo")

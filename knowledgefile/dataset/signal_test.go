@@ -50,6 +50,8 @@ func TestWindowsScalesAndCounters(t *testing.T) {
 		{"Pump 3\n\n# 200 Hz\nv\n5\n6\n7\n", pairs, "[5 6]normal [6 7]normal"},
 		{"v\nNaN\n5\n6\n", pairs, `a.csv: row 2, column 1 ("v"): "NaN" is not a number`},
 		{"Time (s),v\n12:00:01,5\n12:00:02,6\n", pairs, "[5 6]normal a.csv: column 1"},
+		{"T,v\n20,1\n20,2\n21,3\n", pairs, "[20 1 20 2]normal"},
+		{"millis,v\n20,1\n20,2\n21,3\n", pairs, "[1 2]normal [2 3]normal"},
 		{"v,response time\n5,9\n6,8\n", pairs, "[5 9 6 8]normal"},
 		{numbered(20, "#.5,7"), Options{Window: window(2, 99), NoLabel: true}, "[7 7]normal a.csv: column 1 is taken for the time"},
 		{"when,v\n" + numbered(20, "#.5,7"), pairs, `a.csv: column 1 ("when") may only identify`},
