@@ -34,7 +34,7 @@ const (
 	keepsFields
 	keepsNames
 	keepsContexts
-	keepsRecipes
+	keepsColumns
 	keepsProject
 	keepsAll = 1<<iota - 1
 )
@@ -47,7 +47,7 @@ func Formats() []Format {
 		{".knf", "General Vision's and nepes's", 0, readKNF, checkKNF, writeKNF},
 		{".csp", "CogniSight project", keepsFields | keepsProject, readCSP, nil, writeCSP},
 		{".dat", "Intel Curie's NeurData.dat", 0, readDAT, checkDAT, writeDAT},
-		{".h", "C array", keepsAll &^ (keepsRecipes | keepsProject), nil, nil, writeHeader},
+		{".h", "C array", keepsAll &^ (keepsColumns | keepsProject), nil, nil, writeHeader},
 		{".nms", "register script", keepsGCR | keepsFields, nil, checkScript, writeScript},
 	}
 }
@@ -190,9 +190,9 @@ func (f Format) dropped(k *Knowledge) (dropped []string) {
 	lose(keepsContexts, len(k.Contexts) > 0, "the vector length")
 	lose(keepsContexts, anyContext(func(c Context) bool { return len(c.Features) > 0 }), "the feature names")
 	lose(keepsContexts, anyContext(func(c Context) bool { return len(c.Scaling) > 0 }), "the scaling")
-	lose(keepsRecipes, anyContext(func(c Context) bool { return c.Recipe.Columns != nil }), "the choice of columns")
-	lose(keepsRecipes, anyContext(func(c Context) bool { return c.Recipe.Window != Window{} }), "the window and its step")
-	lose(keepsRecipes, anyContext(func(c Context) bool { return c.Recipe.Picture != Size{} }), "the size of the pictures")
+	lose(keepsColumns, anyContext(func(c Context) bool { return c.Recipe.Columns != nil }), "the choice of columns")
+	lose(keepsContexts, anyContext(func(c Context) bool { return c.Recipe.Window != Window{} }), "the window and its step")
+	lose(keepsContexts, anyContext(func(c Context) bool { return c.Recipe.Picture != Size{} }), "the size of the pictures")
 	// A board starts from the default GCR, and Read from the first neuron's.
 	lose(keepsGCR, k.GCR != registers.DefaultGCR || len(k.Records) > 0 && k.GCR != k.Records[0].NCR, fmt.Sprintf("GCR %d", k.GCR))
 	lose(keepsFields, k.MINIF != registers.DefaultMINIF, fmt.Sprintf("MINIF %d", k.MINIF))

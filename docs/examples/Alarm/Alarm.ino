@@ -3,7 +3,7 @@
 #include "knowledge.h"
 #include "neuroshield.h"
 
-const int columns = 2, length = KNOWLEDGE_LENGTH_1, patience = 5, alarmPin = 4;
+const int columns = KNOWLEDGE_COLUMNS_1, length = KNOWLEDGE_LENGTH_1, patience = 5, alarmPin = 4;
 
 byte window[length];
 long rows;

@@ -3,7 +3,7 @@
 #include "knowledge.h"
 #include "neuroshield.h"
 
-const int frameSide = 32, side = 8, block = frameSide / side;
+const int frameSide = 32, side = KNOWLEDGE_WIDTH_1, block = frameSide / side;
 
 void setup() {
   Serial.begin(115200);
