@@ -261,3 +261,41 @@ func TestBadExamplesAreRefused(t *testing.T) {
 		}
 	}
 }
+
+// FuzzKnowledge takes each three bytes as a category and a vector, with many duplicates and conflicts.
+func FuzzKnowledge(f *testing.F) {
+	f.Add([]byte("\x00\x01\x01\x01\x01\x01\x02\x01\x01\x01\xff\x00\x02\x09\x09"), uint8(2), uint8(1), uint8(0), false)
+	f.Add([]byte("a fit takes whatever examples it is given, and keeps to its limits"), uint8(6), uint8(9), uint8(40), true)
+	f.Fuzz(func(t *testing.T, data []byte, neurons, minif, span uint8, lsup bool) {
+		var e examples
+		categories := map[uint16]bool{}
+		for ; len(data) >= 3; data = data[3:] {
+			e = append(e, at(uint16(data[0]%5), data[1], data[2]%4))
+			categories[uint16(data[0]%5)] = true
+		}
+		delete(categories, firmware.CounterExample)
+		k, o := knowledgefile.New(), fit.Options{Neurons: 1 + int(neurons)}
+		k.MINIF, k.MAXIF = 1+uint16(minif), 1+uint16(minif)+uint16(span)
+		if lsup {
+			o.GCR = 1 | registers.NormLsup
+		}
+		k, err := fit.Knowledge(k, e, o)
+		if len(categories) == 0 || len(categories) > o.Neurons {
+			if err == nil {
+				t.Fatal("no error")
+			}
+			return
+		}
+		check(t, err)
+		check(t, k.Validate())
+		for _, r := range k.Records {
+			delete(categories, r.Category())
+			if r.AIF < k.MINIF || r.AIF > k.MAXIF {
+				t.Errorf("a field of %d is not from %d to %d", r.AIF, k.MINIF, k.MAXIF)
+			}
+		}
+		if len(k.Records) > o.Neurons || len(categories) > 0 {
+			t.Errorf("%d neurons of %d, and none for %v", len(k.Records), o.Neurons, categories)
+		}
+	})
+}
