@@ -40,8 +40,8 @@ var ErrNoExamples = errors.New("there is no neuron to fit, because no example ha
 // [firmware.Driver.Restore]. Their fields lie from k.MINIF to k.MAXIF. Examples of category 0 are
 // counter-examples, which the fields exclude.
 //
-// The context must have no neurons yet. Each category needs at least one neuron; if there are too
-// few, the error wraps a [knowledgefile.CapacityError].
+// The context must have no neurons yet. Each category needs at least one neuron; if whole chips
+// have too few, the error wraps a [knowledgefile.CapacityError].
 func Knowledge(k *knowledgefile.Knowledge, examples firmware.Examples, o Options) (*knowledgefile.Knowledge, error) {
 	if set, ok := examples.(*dataset.Set); ok {
 		o.GCR = cmp.Or(o.GCR, set.Context.NCR)
@@ -61,12 +61,14 @@ func Knowledge(k *knowledgefile.Knowledge, examples firmware.Examples, o Options
 		return nil, err
 	}
 	room, categories := o.Neurons-len(k.Records), all.categories()
-	if categories == 0 {
+	switch {
+	case categories == 0:
 		return nil, ErrNoExamples
-	}
-	if room < categories {
+	case room < categories && o.Neurons%part.Neurons == 0:
 		return nil, fmt.Errorf("each of the %d categories needs a neuron, and %w", categories,
 			&knowledgefile.CapacityError{Part: part, Size: o.Neurons, Needed: len(k.Records) + categories})
+	case room < categories:
+		return nil, fmt.Errorf("each of the %d categories needs a neuron, and there is room for only %d", categories, max(0, room))
 	}
 	m := &meter{report: o.Progress}
 	prototypes := bestPrototypes(all, room, o.Seed, m)

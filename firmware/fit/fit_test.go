@@ -3,6 +3,7 @@ package fit_test
 import (
 	"errors"
 	"math/rand/v2"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -100,6 +101,23 @@ func TestBeatsTheChipsLearningOnDigitsWithAsManyNeurons(t *testing.T) {
 		if got.knn <= plain.knn || got.rbf <= plain.rbf || got.identified < 0.6 {
 			t.Errorf("GCR %d: the fit scores %+v, and the chip's learning %+v", gcr, got, plain)
 		}
+	}
+}
+
+func TestReaches85PercentOnFashionMNISTWithOneChip(t *testing.T) {
+	const directory = "/usr/share/datasets/fashion-mnist/"
+	if _, err := os.Stat(directory); err != nil {
+		t.Skip("it needs Debian's dataset-fashion-mnist")
+	}
+	k := knowledgefile.New()
+	taught, err := dataset.LoadExamples(directory+"train-images-idx3-ubyte.gz", k, dataset.Options{})
+	check(t, err)
+	k, err = fit.Knowledge(k, taught, fit.Options{})
+	check(t, err)
+	asked, err := dataset.LoadQueries(directory+"t10k-images-idx3-ubyte.gz", k, dataset.Options{})
+	check(t, err)
+	if got := scoreOf(t, k, asked); len(k.Records) > registers.NM500.Neurons || got.knn < 0.85 || got.rbf < 0.8 || got.identified < 0.5 {
+		t.Errorf("%d neurons score %+v", len(k.Records), got)
 	}
 }
 
@@ -240,8 +258,16 @@ func TestOtherContextsStayAndTakeRoom(t *testing.T) {
 		t.Errorf("%d neurons in contexts %v, with GCR %d", len(k.Records), k.NCRs(), k.GCR)
 	}
 	_, err = fit.Knowledge(first, e, fit.Options{GCR: 2, Neurons: 4})
-	if full, ok := errors.AsType[*knowledgefile.CapacityError](err); !ok || full.Needed != 5 {
+	if err == nil || !strings.Contains(err.Error(), "3 categories needs a neuron, and there is room for only 2") {
 		t.Errorf("with too little room: %v", err)
+	}
+	var many examples
+	for i := range 575 {
+		many = append(many, at(uint16(1+i), byte(i), byte(i>>8)))
+	}
+	_, err = fit.Knowledge(first, many, fit.Options{GCR: 2})
+	if full, ok := errors.AsType[*knowledgefile.CapacityError](err); !ok || full.Needed != 577 {
+		t.Errorf("with too few chips: %v", err)
 	}
 	if _, err = fit.Knowledge(first, e, fit.Options{}); err == nil || !strings.Contains(err.Error(), "already has neurons") {
 		t.Errorf("in the same context: %v", err)

@@ -35,8 +35,14 @@ func (s samples) passes(neurons int) int {
 	return int(max(needed, min(most, stepsPerNeuron*float64(neurons)/rows, cheap/s.passCost(neurons))))
 }
 
+// stepCost is the work of learning one example. Moving two prototypes costs as much as matching many.
+func (s samples) stepCost(neurons int) float64 {
+	const movingInMatches = 300
+	return s.cost(neurons + movingInMatches)
+}
+
 func (s samples) trainingCost(neurons int) float64 {
-	return float64(s.passes(neurons)) * s.passCost(neurons)
+	return float64(s.passes(neurons)) * float64(len(s.points)) * s.stepCost(neurons)
 }
 
 // train returns up to that many prototypes, and at least one for each category.
@@ -77,7 +83,7 @@ func train(s samples, neurons int, random *rand.Rand, progress *meter) []point {
 			for i := from; i < to; i++ {
 				t.learn(order[i], matches[i], rate*left, window*(lastWindow+left))
 			}
-			progress.add(float64(to-from) * s.cost(neurons))
+			progress.add(float64(to-from) * s.stepCost(neurons))
 		}
 	}
 	prototypes := slices.DeleteFunc(t.prototypes, isCounterExample)
