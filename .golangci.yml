@@ -142,6 +142,15 @@ linters:
             - github.com/nmsim/nmsim/bus$
             - github.com/nmsim/nmsim/firmware/checker
             - github.com/nmsim/nmsim/knowledgefile/textfile
+        fit:
+          list-mode: lax
+          files: ["**/firmware/fit/*.go", "!$test"]
+          deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
+          allow:
+            - github.com/nmsim/nmsim/registers
+            - github.com/nmsim/nmsim/neuron$
+            - github.com/nmsim/nmsim/knowledgefile
+            - github.com/nmsim/nmsim/firmware$
         rig:
           list-mode: lax
           files: ["**/firmware/rig/*.go", "!$test"]

@@ -91,7 +91,8 @@ func (d *Driver) Classify(rows *dataset.Set, o ClassifyOptions) (*Tally, error) 
 		if o.Watch != nil {
 			o.Watch(v)
 		}
-		if responses != nil {
+		// A window that spans a change of label has none to learn.
+		if first, _ := rows.Span(row); responses != nil && (first == 0 || rows.Labels == nil || rows.Label(row).Text != "") {
 			fillResponse(cells, v, rows.Label(row), o.K)
 			_ = responses.Write(cells)
 		}

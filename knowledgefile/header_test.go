@@ -32,7 +32,7 @@ func randomKnowledge(neurons, length int) *knowledgefile.Knowledge {
 func compile(t *testing.T, k *knowledgefile.Knowledge, command string, sources ...string) (program, output string, err error) {
 	t.Helper()
 	words := strings.Fields(command)
-	if _, err := exec.LookPath(words[0]); err != nil {
+	if _, err := exec.LookPath(words[0]); err != nil && os.Getenv("CI") == "" {
 		t.Skip(err)
 	}
 	dir := t.TempDir()

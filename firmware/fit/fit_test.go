@@ -106,7 +106,7 @@ func TestBeatsTheChipsLearningOnDigitsWithAsManyNeurons(t *testing.T) {
 
 func TestReaches85PercentOnFashionMNISTWithOneChip(t *testing.T) {
 	const directory = "/usr/share/datasets/fashion-mnist/"
-	if _, err := os.Stat(directory); err != nil {
+	if _, err := os.Stat(directory); err != nil && os.Getenv("CI") == "" {
 		t.Skip("it needs Debian's dataset-fashion-mnist")
 	}
 	k := knowledgefile.New()
