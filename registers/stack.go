@@ -81,9 +81,11 @@ func (s *Stack) Lines() (lines []string) {
 	if s == nil {
 		return nil
 	}
+	// One long path must not push every quotation off the screen.
+	const widest = 60
 	culprit, width := s.Culprit(), 0
 	for _, call := range s.Calls {
-		width = max(width, len([]rune(call.String())))
+		width = max(width, min(widest, len([]rune(call.String()))))
 	}
 	for i, call := range s.Calls {
 		if call.Source != "" && (culprit == i || culprit < 0) {
