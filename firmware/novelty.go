@@ -41,7 +41,7 @@ type Novelty struct {
 // Every example has had a say in both, so a false-alarm rate must be measured on others.
 func (n Novelty) ChooseFields() (spacing, maxif uint16, err error) {
 	if n.Neurons <= len(n.Knowledge.Records) {
-		return 0, 0, fmt.Errorf("%w: it has %s, and none is free", ErrChainFull, phrase.Plural(n.Neurons, "neuron"))
+		return 0, 0, fmt.Errorf("%w: %s may be used, and the knowledge already has %d", ErrChainFull, phrase.Plural(n.Neurons, "neuron"), len(n.Knowledge.Records))
 	}
 	taught, untaught, err := n.Normal.Split(trialFraction, n.Seed)
 	if err != nil || n.Normal.Len() < minNormal {

@@ -145,6 +145,12 @@ func writeContext(w *bufio.Writer, c *Context) {
 
 // writeScaling takes one row of a window, because every row is scaled alike.
 func writeScaling(w *bufio.Writer, row Context) {
+	// A float has 24 bits, of which a component needs 8 and its rounding one more.
+	isNarrow := func(r Range) bool { return r.Min < r.Max && (r.Max-r.Min)*(1<<15) < max(-r.Min, r.Max) }
+	if feature := slices.IndexFunc(row.Scaling, isNarrow); feature >= 0 {
+		fmt.Fprintf(w, "#if defined __SIZEOF_DOUBLE__ && __SIZEOF_DOUBLE__ < 8\n"+
+			"#warning \"feature %d has too narrow a range for a 32-bit double, so knowledge_component_%d may be several steps off\"\n#endif\n", feature, row.NCR)
+	}
 	fmt.Fprintf(w, "/* Scales the value of a feature, counted from 0, as it was scaled for learning. */\n"+
 		"static inline unsigned char knowledge_component_%d(int feature, double value) {\n"+
 		"  static const double ranges[][2] KNOWLEDGE_FLASH = {\n", row.NCR)

@@ -20,6 +20,8 @@ type Recipe struct {
 	Picture Size `json:"picture,omitzero"`
 	// Novelty is set if the examples had no labels, and were all learned as normal.
 	Novelty bool `json:"novelty,omitempty"`
+	// Saturates is set if the user chose the scaling's range, so that a value beyond it simply counts as its end.
+	Saturates bool `json:"saturates,omitempty"`
 }
 
 // Columns is the layout of the table that was learned. Columns are counted from
@@ -61,6 +63,9 @@ func (r Recipe) String() string {
 	}
 	if r.Picture != (Size{}) {
 		steps = append(steps, fmt.Sprintf("pictures averaged to %v in grey", r.Picture))
+	}
+	if r.Saturates {
+		steps = append(steps, "values beyond the range taken for its ends")
 	}
 	if r.Novelty {
 		steps = append(steps, "every example taken for normal")

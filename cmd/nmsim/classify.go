@@ -63,7 +63,7 @@ summary includes the accuracy and a confusion matrix.`,
 	parsedFlag(c, &o.second.context, "second-context", "the `context` to ask about uncertain rows, or about their responses if it learned those; its answer is taken if it identifies the row", upTo(registers.ContextMask))
 	flags.StringVar(&o.responses, "responses", "", "write each row's K categories to a CSV `file` that learn can read")
 	flags.BoolVar(&o.how.Recall, "dyn", false, "also give the co-processor's answer, recalled pattern and clocks")
-	parsedFlag(c, &o.dynWidth, "width", "with --dyn, the RBFs' width as a `fraction` of g_sup (default 1/128)", positiveReal)
+	parsedFlag(c, &o.dynWidth, "width", "with --dyn, the RBFs' width as a `fraction` of g_sup (default 0.0078125)", positiveReal)
 	multipliers := []string{dyn.ClosedForm: "closed", dyn.Table1: "table1", dyn.Exact: "exact"}
 	parsedFlag(c, &o.dynMultiplier, "multiplier", "with --dyn, the `kind` of products: closed, table1 or exact (default closed)", func(text string) (*uint16, error) {
 		name, err := phrase.Choose("multiplier", text, multipliers, func(name string) string { return name })
@@ -140,6 +140,9 @@ func (o *classifyOptions) prepare(knowledgePath, dataPath string) (*classifyRun,
 		return nil, err
 	}
 	c.remarkUnlearned(knowledgePath)
+	if o.how.KNN && c.rows.Context.Recipe.Novelty {
+		o.remark("%s learned what is normal, and under --knn nothing is unknown; only the distances show what is new", knowledgePath)
+	}
 	return c, nil
 }
 

@@ -68,7 +68,7 @@ With --fit, better neurons are computed off the chip and restored into it.`,
 	flags.StringVar(&o.curve, "curve", "", "draw the learning curve to a PNG or SVG `file`")
 	c.MarkFlagsMutuallyExclusive("store-all", "curve")
 	flags.BoolVar(&o.fit, "fit", false, "compute the best neurons that fit the chain, in place of the chip's own learning")
-	parsedFlag(c, &o.neurons, "neurons", "with --fit or --no-label, use at most this `number` of neurons (default: the whole chain)", positive)
+	parsedFlag(c, &o.neurons, "neurons", "with --fit or --no-label, use at most this `number` of neurons, with the loaded ones (default: the whole chain)", positive)
 	parsedFlag(c, &o.holdout, "holdout", "keep this `fraction` of the examples untaught, and report the accuracy on them", parseFraction)
 	flags.Uint64Var(&o.seed, "seed", 0, "the `number` that seeds the random choices of --fit and --holdout")
 	o.data.addRecipe(c)

@@ -47,6 +47,15 @@ func (o *learnRun) learn() (*knowledgefile.Knowledge, *learnSummary, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", o.path, err)
 	}
+	if held != nil {
+		o.remarkOnHoldout(held)
+	}
+	// The knowledge has one MAXIF, and each context of normal examples was given its own.
+	for _, neuron := range o.k.InContext(o.rows.Context.NCR) {
+		if o.rows.Context.Recipe.Novelty && o.maxif == 0 {
+			o.k.MAXIF = neuron.AIF
+		}
+	}
 	summary := o.newSummary(taught)
 	lesson := firmware.Lesson{Knowledge: o.k, Examples: taught, MaxPasses: o.passes, StoreAll: o.storeAll}
 	if o.choosesMAXIF() {
@@ -84,6 +93,15 @@ func (o *learnRun) split() (taught, held *dataset.Set, err error) {
 		return o.rows.Split(noveltyHoldout, o.seed)
 	}
 	return o.rows, nil, nil
+}
+
+func (o *learnRun) remarkOnHoldout(held *dataset.Set) {
+	for _, note := range held.Notes {
+		o.remark("%s: %s", o.path, note)
+	}
+	if slices.Contains(o.k.NCRs(), held.Context.NCR) {
+		o.remark("what is held out is a fair test only if %s has not learned it", o.load)
+	}
 }
 
 // chooseMAXIF sets the knowledge's MAXIF, and returns the spacing that goes with it.

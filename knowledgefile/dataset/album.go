@@ -123,7 +123,7 @@ func (a *album) noteBlanks(s *Set) {
 	}
 }
 
-// checkLabels accepts any label, since nobody names a directory by mistake as they fill a cell.
+// checkLabels accepts any label. A directory has checked its own.
 func (*album) checkLabels(*labelColumn, *knowledgefile.Knowledge) error { return nil }
 
 type onePicture struct {

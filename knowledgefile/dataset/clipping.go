@@ -44,7 +44,7 @@ func (s *Set) Excess(row int) int {
 
 // checkLearnable refuses rows that lie so far outside the learned range that clipping would change their meaning.
 func (t *table) checkLearnable(s *Set) error {
-	if s.farLine == 0 || s.rule == given {
+	if s.farLine == 0 {
 		return nil
 	}
 	r := s.Context.Range(s.farFeature)

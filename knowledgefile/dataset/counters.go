@@ -1,6 +1,10 @@
 package dataset
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/nmsim/nmsim/knowledgefile"
+)
 
 // withoutCounters chooses a new context's features among the columns, when the user has not. It leaves out
 // a column that plainly holds the rows' numbers or a signal's times, and asks about one that may.
@@ -66,4 +70,31 @@ func (t *table) countsRows(column int) bool {
 		return false
 	}
 	return len(values) >= minRowsToRise || len(values) >= minRowsFromOne && slices.Contains([]float64{0, 1}, values[0])
+}
+
+// checkNoClock refuses a signal's column that only ever rises, whatever its name. Every later value would be new.
+func (t *table) checkNoClock(s *Set) error {
+	const leastRises = 8
+	for i, column := range s.columns {
+		rises, falls := 0, false
+		for row := 1; row < s.rows && !falls; row++ {
+			before, now := s.Vector(row - 1)[i], s.Vector(row)[i]
+			rises, falls = rises+int(min(1, now-before)), now < before
+		}
+		if !falls && rises >= leastRises && s.rows >= minRowsToRise && len(s.columns) > 1 && len(t.options.Features) == 0 {
+			return t.errorf("%s never falls, so it may be the time; leave it out with --ignore, or name it in --features", t.describeColumn(column))
+		}
+	}
+	return nil
+}
+
+// checkAllNormal refuses a labelled table for a context that takes every example for normal.
+func (t *table) checkAllNormal(s *Set, learned knowledgefile.Recipe) error {
+	columns, err := t.notIgnored()
+	for _, column := range columns {
+		if learned.Novelty && !slices.Contains(s.columns, column) && namesLabels(t.columnName(column)) {
+			return t.errorf("%s seems to hold labels, and every row would be learned as normal; keep only the normal rows, and leave it out with --ignore", t.describeColumn(column))
+		}
+	}
+	return err
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -99,6 +100,8 @@ func (d *directory) read(known categories, shrink func(*image.Gray) []byte) (*pi
 	switch {
 	case len(d.files) == 0:
 		return nil, d.emptyError(d.name)
+	case known == nil && !labelled && len(d.folders) > 1 && slices.ContainsFunc(d.folders, func(name string) bool { return nameKey(name) == Normal }):
+		return nil, d.errorf("it has other directories beside the normal one, and every picture would be learned as normal; name the one to learn")
 	case labelled && known == nil:
 		err = d.arrangeForLearning()
 	case !labelled && !d.options.NoLabel && len(d.folders) > 0:
@@ -144,11 +147,8 @@ func (d *directory) arrangeForLearning() error {
 		file.place = counts[file.label]
 		counts[file.label]++
 	}
-	isPartition := func(name string) bool {
-		return slices.Contains([]string{"train", "training", "test", "testing", "val", "valid", "validation"}, nameKey(name))
-	}
-	if count(d.folders, isPartition) > 1 {
-		return d.errorf("its directories seem to divide the pictures for testing, not to be labels; name the one to learn")
+	if err := d.checkFolders(); err != nil {
+		return err
 	}
 	for _, folder := range d.folders {
 		if counts[folder] == 0 {
@@ -161,6 +161,31 @@ func (d *directory) arrangeForLearning() error {
 	}
 	d.files = slices.DeleteFunc(d.files, isLoose)
 	slices.SortStableFunc(d.files, func(a, b pictureFile) int { return cmp.Compare(a.place, b.place) })
+	return nil
+}
+
+var partitionName = regexp.MustCompile(`(?i)(^|[^a-z])(train|training|test|testing|val|valid|validation)([^a-z]|$)`)
+
+// checkFolders refuses directories that are more likely the wrong level of a tree, or a slip, than labels.
+func (d *directory) checkFolders() error {
+	inner, spellings := map[string]bool{}, map[string]string{}
+	for _, file := range d.files {
+		inner[filepath.Dir(file.path)] = true
+	}
+	switch {
+	case d.options.ExactLabels:
+		return nil
+	case count(d.folders, partitionName.MatchString) > 1:
+		return d.errorf("its directories seem to divide the pictures for testing, not to be labels; name the one to learn, or keep them with --exact-labels")
+	case len(d.folders) == 1 && len(inner) > 1 && !inner[filepath.Join(d.name, d.folders[0])] && !inner[filepath.Clean(d.name)]:
+		return d.errorf("its one directory holds others, which seem to be the labels; learn %s, or keep it with --exact-labels", filepath.Join(d.name, d.folders[0]))
+	}
+	for _, folder := range d.folders {
+		if other, taken := spellings[lookalikeKey(folder)]; taken {
+			return d.errorf("the labels %s and %s are almost alike; join them, or keep them apart with --exact-labels", quote(other), quote(folder))
+		}
+		spellings[lookalikeKey(folder)] = folder
+	}
 	return nil
 }
 

@@ -1,7 +1,9 @@
 package dataset
 
 import (
+	"bytes"
 	"fmt"
+	"hash/maphash"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -19,7 +21,8 @@ const (
 )
 
 // Split holds out a fraction of each label's examples, and keeps at least one of each to teach.
-// Both parts keep their order. Rows and pictures are drawn at random, by the seed.
+// Both parts keep their order. Rows and pictures are drawn at random, by the seed. The notes of
+// the part that is held out say if it repeats examples of the other.
 //
 // Windows are held out in stretches, evenly spread, and one that overlaps a stretch is in neither
 // part. So no row of a signal is in both.
@@ -43,15 +46,49 @@ func (s *Set) Split(fraction float64, seed uint64) (taught, held *Set, err error
 		case s.starts != nil:
 			s.holdStretches(roles, rows, count)
 		default:
-			for _, i := range random.Perm(len(rows))[:count] {
-				roles[rows[i]] = toHold
-			}
+			s.holdAtRandom(roles, rows, count, random)
 		}
 	}
 	if !slices.Contains(roles, toHold) {
 		return nil, nil, fmt.Errorf("there are too few examples to hold out %v of each label: %s", fraction, phrase.Plural(s.rows, s.Noun()))
 	}
-	return s.part(roles, toTeach), s.part(roles, toHold), nil
+	taught, held = s.part(roles, toTeach), s.part(roles, toHold)
+	if repeats := held.countAmong(taught); repeats > 0 {
+		held.Notes = []string{fmt.Sprintf("%d of the %s held out are the same as one that is taught, which flatters the result",
+			repeats, phrase.Plural(held.rows, s.Noun()))}
+	}
+	return taught, held, nil
+}
+
+// holdAtRandom holds out count of one label's rows. Equal rows that follow each other are one
+// reading, from a logger that is faster than its sensor, and stay together unless the count ends among them.
+func (s *Set) holdAtRandom(roles []role, rows []int, count int, random *rand.Rand) {
+	var readings [][]int
+	for start, end := 0, 1; end <= len(rows); end++ {
+		if end == len(rows) || !bytes.Equal(s.Vector(rows[start]), s.Vector(rows[end])) {
+			readings, start = append(readings, rows[start:end]), end
+		}
+	}
+	for _, i := range random.Perm(len(readings)) {
+		for _, row := range readings[i][:min(count, len(readings[i]))] {
+			roles[row] = toHold
+			count--
+		}
+	}
+}
+
+// countAmong counts the vectors that another set also has.
+func (s *Set) countAmong(other *Set) (count int) {
+	seed, theirs := maphash.MakeSeed(), map[uint64]bool{}
+	for row := range other.rows {
+		theirs[maphash.Bytes(seed, other.Vector(row))] = true
+	}
+	for row := range s.rows {
+		if theirs[maphash.Bytes(seed, s.Vector(row))] {
+			count++
+		}
+	}
+	return count
 }
 
 // holdStretches holds out count of one label's windows, unless that would leave it none to teach.

@@ -144,7 +144,9 @@ func labelsBeside(path string) string {
 		return ""
 	}
 	plain := parent + strings.NewReplacer("images", "labels", "idx3", "idx1").Replace(strings.TrimSuffix(name, ".gz"))
-	for _, candidate := range []string{plain, plain + ".gz"} {
+	// Some archivers unpack t10k-images-idx3-ubyte.gz with a period for its second hyphen.
+	respelt := parent + strings.NewReplacer(".idx", "-idx", "-idx", ".idx").Replace(filepath.Base(plain))
+	for _, candidate := range []string{plain, plain + ".gz", respelt, respelt + ".gz"} {
 		if info, err := os.Stat(candidate); err == nil && !info.IsDir() {
 			return candidate
 		}

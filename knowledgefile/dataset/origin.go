@@ -66,6 +66,9 @@ func (o *origin) followRecipe(k *knowledgefile.Knowledge, ncr uint8) error {
 		case !given.Scale.couldGive(learned.Scaling):
 			conflict = "--scale"
 		}
+		if conflict != "" && k.Context(ncr) == nil {
+			return o.errorf("%s cannot be held against how the neurons were learned, since only .nmk and .json keep that; load one of those, or choose another --context", conflict)
+		}
 		if conflict != "" {
 			return o.errorf("%s does not agree with how the neurons of %s were learned; leave it out, or choose another --context", conflict, registers.DescribeContext(ncr))
 		}

@@ -186,6 +186,7 @@ func TestIDXAndGzip(t *testing.T) {
 	inFiles(t, map[string]string{
 		"a-images-idx3-ubyte": idxPictures, "a-labels-idx1-ubyte.gz": zipped(idxLabels),
 		"b-images.idx3-ubyte.gz": zipped(idxPictures), "b-labels.idx1-ubyte": idxLabels,
+		"c-images.idx3-ubyte": idxPictures, "c-labels-idx1-ubyte": idxLabels,
 		"alone": idxPictures, "cut": idxPictures[:19], "long": idxPictures + "x", "damaged": string(damaged),
 		"floats": "\x00\x00\x0D\x03", "one-label": "\x00\x00\x08\x01\x00\x00\x00\x01\x07",
 		"huge":     "\x00\x00\x08\x03\x00\x00\x00\x02\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF",
@@ -193,7 +194,7 @@ func TestIDXAndGzip(t *testing.T) {
 	})
 	const both, labels = "[10 20]7 [30 40]0", "b-labels.idx1-ubyte"
 	for _, c := range [][3]string{
-		{"a-images-idx3-ubyte", "", both}, {"b-images.idx3-ubyte.gz", "", both}, {"alone", labels, both},
+		{"a-images-idx3-ubyte", "", both}, {"b-images.idx3-ubyte.gz", "", both}, {"c-images.idx3-ubyte", "", both}, {"alone", labels, both},
 		{"alone", "", "alone: no file beside it"},
 		{"alone", "one-label", "one-label: it has 1 labels for 2 pictures"},
 		{"alone", "t.csv.gz", "t.csv.gz: it is not an IDX file"},

@@ -17,7 +17,6 @@ type rule uint8
 const (
 	fit       rule = iota // as they are if all are bytes, and else each feature scaled to its range
 	reuse                 // by the context's scaling
-	given                 // by the range in the options
 	bytesOnly             // as they are: the neurons' scaling, if any, is not known
 )
 
@@ -43,9 +42,15 @@ func (t *table) examples(k *knowledgefile.Knowledge, ncr uint8) (*Set, *labelCol
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := t.checkAllNormal(s, recipe); err != nil {
+		return nil, nil, err
+	}
 	labels, err := t.read(column, s)
 	if err == nil {
 		err = t.checkLearnable(s)
+	}
+	if err == nil && t.isSignal() && learnedContext(k, ncr) == nil {
+		err = t.checkNoClock(s)
 	}
 	if err != nil || !t.isSignal() {
 		return s, labels, err
@@ -102,6 +107,9 @@ func (t *table) read(label int, sets ...*Set) (*labelColumn, error) {
 	}
 	values := make([]float64, 0, registers.MaxLength)
 	err := t.eachRow(func(r *row) error {
+		if err := t.checkNoGap(r); err != nil {
+			return err
+		}
 		for _, s := range sets {
 			if err := t.readVector(r, s, values[:len(s.columns)]); err != nil {
 				return err
@@ -121,7 +129,7 @@ func (t *table) read(label int, sets ...*Set) (*labelColumn, error) {
 		t.scaleToFit(s)
 		if s.Clipped > 0 {
 			which := "that was learned"
-			if s.rule == given {
+			if s.Context.Recipe.Saturates {
 				which = "of --scale"
 			}
 			t.notef("%d of %d values lay beyond the range %s, and were clipped to it", s.Clipped, s.rows*len(s.columns), which)
@@ -206,6 +214,9 @@ func (s *Set) rescale(vector []byte, values []float64, line int) {
 		switch {
 		case clipped:
 			s.Clipped++
+			if s.Context.Recipe.Saturates {
+				continue
+			}
 			beyond := excess(&s.Context, i, value)
 			s.noteExcess(beyond)
 			if beyond > wholeRange && s.farLine == 0 {

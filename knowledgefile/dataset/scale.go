@@ -55,7 +55,8 @@ func (scale Scale) begin(s *Set) {
 	case ScaleNone:
 		s.rule = bytesOnly
 	case ScaleRange:
-		s.rule, s.Context.Scaling = given, slices.Repeat([]knowledgefile.Range{scale.Range}, len(s.columns))
+		s.Context.Recipe.Saturates = true
+		s.rule, s.Context.Scaling = reuse, slices.Repeat([]knowledgefile.Range{scale.Range}, len(s.columns))
 	}
 }
 

@@ -12,6 +12,20 @@ import (
 // A signal is first read as a table, a row at a time, and then cut into windows.
 func (t *table) isSignal() bool { return t.options.Window.Rows > 0 }
 
+// checkNoGap refuses an empty line inside a signal of one column, where it is a missing sample. A file may have an empty line after every row.
+func (t *table) checkNoGap(r *row) error {
+	last := t.lastLine
+	t.lastLine = r.line
+	if !t.isSignal() || t.width > 1 || last == 0 || r.line == last+1 {
+		return nil
+	}
+	spacing := t.sample[1].line - t.sample[0].line
+	if r.line-last == spacing && t.sample[len(t.sample)-1].line-t.sample[0].line == spacing*(len(t.sample)-1) {
+		return nil
+	}
+	return t.errorf("row %d is empty, so a sample is missing; fill it in, or remove the line to join the signal", last+1)
+}
+
 // byRows returns k as if each context had learned single rows in place of its windows. It shares k's neurons.
 func byRows(k *knowledgefile.Knowledge) *knowledgefile.Knowledge {
 	view := *k

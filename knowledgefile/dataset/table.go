@@ -26,6 +26,8 @@ type table struct {
 	rowNames     bool     // the first column was left out, as the numbers or names of the rows
 	labelGuessed bool     // neither the options nor the knowledge said which column has the labels
 
+	lastLine int // of the last row that was read
+
 	reader *csv.Reader
 	sample []row // the first rows of data, already read
 }
