@@ -67,13 +67,8 @@ func (h *handle) broadcast(c call) (int64, error) {
 	if err := c.in.check(); err != nil {
 		return 0, err
 	}
-	if faults := &h.Config.Faults; faults.StuckLow|faults.StuckHigh != 0 {
-		last := len(c.in.bytes) - 1
-		h.Port.WriteBytes(registers.COMP, c.in.bytes[:last])
-		h.Port.Write(registers.LCOMP, uint16(c.in.bytes[last]))
-		return int64(h.Chip.Status()), nil
-	}
-	return int64(h.Chip.Broadcast(c.in.bytes)), nil
+	registers.Broadcast(h.Port, c.in.bytes)
+	return int64(h.Chip.Status()), nil
 }
 
 // spiBuffers takes a NULL mosi as zeros, and gives a scratch buffer for a NULL miso.
