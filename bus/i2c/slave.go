@@ -102,13 +102,17 @@ func (s *Slave) Finish() {
 // FoundByScan reports whether the host has probed several addresses, and the chip has answered to its own.
 func (s *Slave) FoundByScan() bool { return s.addressed && !s.Absent && s.scanning && s.probedSeveral }
 
-// A byte is followed by its acknowledge; a message also has a start, and a stop or a repeated start.
-const bitsPerByte, framingBits = 9, 2
+const (
+	// BitsPerByte includes the acknowledge that follows a byte.
+	BitsPerByte = 9
+	// FramingBits are a message's start, and its stop or repeated start.
+	FramingBits = 2
+)
 
 // start addresses a message. A probe is one that a bus scan would send.
 func (s *Slave) start(address uint16, bytes int, probe bool) error {
 	s.frames++
-	s.clock.Carry(framingBits+bitsPerByte, s.speed)
+	s.clock.Carry(FramingBits+BitsPerByte, s.speed)
 	if s.Absent || !s.part.I2C || address != Address {
 		s.missChip(address, bytes, probe)
 	}
@@ -120,7 +124,7 @@ func (s *Slave) start(address uint16, bytes int, probe bool) error {
 	if address == Address && s.speed > FastSpeed {
 		s.Report.About("I2C").Reportf("link-too-fast", "I2C runs at %v, and the chip takes at most %v", s.speed, FastSpeed)
 	}
-	s.clock.Carry(bitsPerByte*bytes, s.speed)
+	s.clock.Carry(BitsPerByte*bytes, s.speed)
 	return nil
 }
 

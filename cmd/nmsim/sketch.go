@@ -98,8 +98,10 @@ func (o *sketchOptions) checkHost() error {
 	case o.gdbPort != nil:
 		return errors.New("--gdb needs --mcu; on the host, use --debug")
 	}
-	if _, err := exec.LookPath("gdb"); err != nil && (o.sketch.Debug || o.sketch.Debugging.BreakOn != nil) {
-		return errors.New("--debug and --break-on run the sketch under gdb, which was not found")
+	if o.sketch.IsDebugged() {
+		if _, err := exec.LookPath("gdb"); err != nil {
+			return errors.New("--debug and --break-on run the sketch under gdb, which was not found")
+		}
 	}
 	return arduino.ErrUnsupported
 }

@@ -35,7 +35,7 @@ func (s *Sketch) Run(ctx context.Context) (Ending, error) {
 	if err := s.connectStacks(events); err != nil {
 		return Ending{}, err
 	}
-	if s.isDebugged() {
+	if s.IsDebugged() {
 		// At gdb's prompt, Ctrl-C only drops the line.
 		var stop func()
 		ctx, stop = signal.NotifyContext(context.WithoutCancel(ctx), syscall.SIGTERM, syscall.SIGHUP)
@@ -133,7 +133,7 @@ func (s *Sketch) endingOf(state *os.ProcessState, ctrlC bool, e *events) Ending 
 	switch {
 	case e.crash != 0:
 		e.reportCrash()
-	case s.isDebugged() && !e.over && end.Status != 0:
+	case s.IsDebugged() && !e.over && end.Status != 0:
 		e.remark("gdb ended before the sketch did")
 		e.rig.IO.Stop()
 	}

@@ -22,6 +22,9 @@ type Sketch struct {
 	Debugging callstack.Options
 }
 
+// IsDebugged reports whether the sketch runs under gdb.
+func (s *Sketch) IsDebugged() bool { return s.Debug || s.Debugging.BreakOn != nil }
+
 // An Ending is how a sketch ended.
 type Ending struct {
 	Status int

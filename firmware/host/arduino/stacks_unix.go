@@ -40,10 +40,8 @@ func (s *Sketch) connectStacks(e *events) error {
 	return nil
 }
 
-func (s *Sketch) isDebugged() bool { return s.Debug || s.Debugging.BreakOn != nil }
-
 func (s *Sketch) commandLine() []string {
-	if !s.isDebugged() {
+	if !s.IsDebugged() {
 		return []string{s.Program}
 	}
 	// The core serves a division by zero, and a Curie's registers, in signal handlers.

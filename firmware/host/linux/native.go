@@ -15,7 +15,7 @@ import (
 
 // awaitStop makes a thread stop as its call returns, and reports whether it will.
 func (s *supervisor) awaitStop(thread task, status procTable) bool {
-	if s.tracees[thread] == nil && !s.seize(thread, task(status.number("Tgid", 10))) {
+	if s.tracees[thread] == nil && !s.seize(thread, status.process()) {
 		return false
 	}
 	s.tracees[thread].isAwaited = true

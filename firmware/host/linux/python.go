@@ -66,7 +66,11 @@ func (s *supervisor) servePython(c *call, request string) (reply []byte) {
 	function, arguments, _ := strings.Cut(request, pythonSeparator)
 	switch function {
 	case "hooked":
-		s.stacks.pythons[c.thread.process()] = map[string]task{"True": c.thread}[arguments]
+		var mainThread task
+		if takesMainThreadSignal := arguments == "True"; takesMainThreadSignal {
+			mainThread = c.thread
+		}
+		s.stacks.pythons[c.thread.process()] = mainThread
 	case "stack":
 		return s.takePythonStack(c.thread, arguments)
 	default:
@@ -81,7 +85,7 @@ const mainThreadSignal, otherThreadSignal unix.Signal = 62, 63
 
 // askPython reports whether the thread is one that will answer.
 func (s *supervisor) askPython(thread task, status procTable) bool {
-	process, signal := task(status.number("Tgid", 10)), otherThreadSignal
+	process, signal := status.process(), otherThreadSignal
 	mainThread, hooked := s.stacks.pythons[process]
 	if thread == mainThread {
 		signal = mainThreadSignal

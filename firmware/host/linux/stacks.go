@@ -124,7 +124,7 @@ func (s *supervisor) askForStack(c *call) registers.Trace {
 	status := c.thread.table("status")
 	switch {
 	case s.askPython(c.thread, status):
-	case s.isDebugged(status) || s.hasYielded(task(status.number("Tgid", 10))):
+	case s.isDebugged(status) || s.hasYielded(status.process()):
 		return callstack.Missing("nmsim cannot read the stack of a program that a debugger traces; --break-on stops it here")
 	case strings.HasPrefix(path.Base(readLink(c.thread.proc("exe"))), "python"):
 		return callstack.Missing("Python gives no lines with -S, with another sitecustomize on PYTHONPATH, or without signals 62 and 63")
@@ -182,7 +182,7 @@ func (s *supervisor) stopForDebugger(f registers.Finding) bool {
 		st.tell(func() { st.announce(f) })
 	}
 	status := thread.table("status")
-	process := task(status.number("Tgid", 10))
+	process := status.process()
 	if _, isPython := st.pythons[process]; isPython && !s.isDebugged(status) {
 		s.capture(registers.Certain)
 		st.latest.breaks = true

@@ -30,7 +30,7 @@ func (t task) descriptors() []int { return numberedEntries(t.proc("fd")) }
 
 func (t task) threads() []int { return numberedEntries(t.proc("task")) }
 
-func (t task) process() task { return task(t.table("status").number("Tgid", 10)) }
+func (t task) process() task { return t.table("status").process() }
 
 func (t task) descendants() (found []task) {
 	for _, thread := range t.threads() {
@@ -67,6 +67,9 @@ func (p procTable) text(name string) string {
 	}
 	return ""
 }
+
+// process is the one that a thread's status belongs to.
+func (p procTable) process() task { return task(p.number("Tgid", 10)) }
 
 func (p procTable) number(name string, base int) uint64 {
 	number, _ := strconv.ParseUint(p.text(name), base, 64)

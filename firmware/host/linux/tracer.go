@@ -139,7 +139,7 @@ func (s *supervisor) yieldToDebugger(c *call) (int, error) {
 		target = task(c.args[1])
 	}
 	status := target.table("status")
-	s.yielded[task(status.number("Tgid", 10))] = time.Now()
+	s.yielded[status.process()] = time.Now()
 	if task(status.number("TracerPid", 10)) != s.self || strings.HasPrefix(status.text("State"), "Z") {
 		return 0, errNotOurs
 	}

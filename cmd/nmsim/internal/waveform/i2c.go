@@ -14,12 +14,11 @@ type i2cWires struct {
 }
 
 func (w *i2cWires) draw(m i2c.Message) {
-	const bitsPerByte, framingBits = 9, 2
 	if m.Joint != i2c.SameMessage || !w.isOpen {
 		isRepeated := m.Joint == i2c.RepeatedStart && w.isOpen
 		w.end(isRepeated)
 		w.setSpeed(m.Speed)
-		w.free = w.startOf(framingBits + bitsPerByte*(1+len(m.Data)))
+		w.free = w.startOf(i2c.FramingBits + i2c.BitsPerByte*(1+len(m.Data)))
 		if !isRepeated {
 			w.diagram.beginStrip(w.free)
 		}
