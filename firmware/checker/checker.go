@@ -34,9 +34,10 @@ type Checker struct {
 	ledger
 	outsideTest *ledger // the run's, while a test has its own
 
-	paused  bool
-	checked bool     // something has reached the chip
-	missed  []string // where other traffic went
+	paused   bool
+	commands uint64   // the driver's that were checked; a burst counts as one
+	marked   bool     // by MarkChecked
+	missed   []string // where other traffic went
 
 	// Two mistakes are none if the right command follows.
 	heldCategory, heldContext *held
@@ -44,6 +45,7 @@ type Checker struct {
 	settlesFirst bool
 
 	protocol
+	interrupted *interruption
 }
 
 // New makes a checker for a chip that is out of reset.
@@ -129,19 +131,19 @@ func (c *Checker) Pause() {
 func (c *Checker) Resume() { c.paused, c.protocol = false, protocol{} }
 
 // MarkChecked records that the run has checked something, though no command may have reached the chip.
-func (c *Checker) MarkChecked() { c.checked = true }
+func (c *Checker) MarkChecked() { c.marked = true }
 
 // Prepare runs commands that are checked, but are not the firmware's, so that a run with no others has checked nothing.
 func (c *Checker) Prepare(send func()) {
-	checked := c.checked
+	commands := c.commands
 	c.settlesFirst = true
 	send()
-	c.checked, c.settlesFirst = checked, false
+	c.commands, c.settlesFirst = commands, false
 	registers.Reporter(c.Report).Missed("a test's own script statements do not count")
 }
 
 // Checked reports whether the run has checked anything.
-func (c *Checker) Checked() bool { return c.checked }
+func (c *Checker) Checked() bool { return c.commands > 0 || c.marked }
 
 // Finish settles what awaited a further command, and reports a run that checked
 // nothing. It is for the end of a script or a capture.
@@ -152,7 +154,7 @@ func (c *Checker) Finish() {
 		c.endStatus()
 	}
 	nothing := kind{rule: registers.NothingChecked}
-	if _, told := c.seen[nothing]; !c.checked && !told {
+	if _, told := c.seen[nothing]; !c.Checked() && !told {
 		c.tripAt(c.now(), nothing, "%s", strings.Join(append([]string{"no command reached the chip"}, c.missed...), "; "))
 	}
 }
@@ -160,7 +162,8 @@ func (c *Checker) Finish() {
 // FinishProgram is Finish for a program, which leaves the chip to the next one.
 func (c *Checker) FinishProgram() {
 	if !c.paused {
-		c.endProgram()
+		c.endInterruption()
+		c.endState("the program ended")
 	}
 	c.Finish()
 }

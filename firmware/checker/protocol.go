@@ -10,7 +10,7 @@ import (
 
 // protocol is what the rules remember. A reset clears it.
 type protocol struct {
-	mode       uint8
+	inSR       bool     // the driver has yet to leave Save/Restore mode
 	midVector  bool     // components await their LCOMP
 	startIndex int      // of that vector
 	sentUnder  settings // of the last vector
@@ -49,7 +49,8 @@ func (c *Checker) Observe(e *registers.Event) {
 		c.clock, c.protocol = e.Clock, protocol{}
 		return
 	}
-	c.checked, c.clock, c.access = true, e.Clock, accessOf(e)
+	c.commands++
+	c.clock, c.access = e.Clock, accessOf(e)
 	if e.Address.Module() == registers.ModuleChip {
 		c.check(e)
 	} else {
@@ -165,11 +166,12 @@ func (c *Checker) modeRegister(e *registers.Event) {
 	}
 	c.settingMidVector(e)
 	c.noteChange(e)
-	c.mode, c.midVector = uint8(e.Value), false
-	if c.mode&^e.Mode&registers.ModeSR != 0 {
+	mode := uint8(e.Value)
+	c.inSR, c.midVector = mode&registers.ModeSR != 0, false
+	if mode&^e.Mode&registers.ModeSR != 0 {
 		c.enteredSR = c.suspect(registers.OfMode)
 	}
-	if (c.mode^e.Mode)&registers.ModeSR != 0 {
+	if (mode^e.Mode)&registers.ModeSR != 0 {
 		c.endWalk()
 		c.answers, c.firstRereads = answers{droppedByMode: e.Committed > 0}, 0
 	}
@@ -213,15 +215,6 @@ func (c *Checker) components(e *registers.Event, whose string) {
 		start = fmt.Sprintf(" began at index %d, and", c.startIndex)
 	}
 	c.trip(kind{rule: "vector-too-long", subject: whose}, "%s%s ran past the %d components that a neuron holds: the index wrapped", whose, start, c.part.Length)
-}
-
-func (c *Checker) endProgram() {
-	if c.mode&registers.ModeSR != 0 {
-		c.tripAt(c.enteredSR, kind{rule: "left-in-sr-mode"}, "the program ended with the chip in Save/Restore mode")
-	}
-	if c.midVector {
-		c.tripAt(c.vectorBegan, kind{rule: "left-mid-vector"}, "the program ended inside a vector: its last component never went to LCOMP")
-	}
 }
 
 func (c *Checker) coprocessor(e *registers.Event) {

@@ -124,13 +124,13 @@ var commandRules = []Rule{
 	},
 	{
 		Name: "left-in-sr-mode", Level: registers.Warning,
-		Cause:     "A program ended with the chip in Save/Restore mode, where the next program's FORGET is lost. Scripts are exempt, as each gets a fresh chip.",
+		Cause:     "A program ended with the chip in Save/Restore mode, where the next program's FORGET is lost. It also applies when a test loads a knowledge or cycles the power. Scripts are exempt, as each gets a fresh chip.",
 		Cure:      "Write NSR 0 after saving or restoring.",
 		Otherwise: "nmsim exec --board cm1k-i2c -- i2ctransfer -y 1 w3@0x4a 0x0d 0x00 0x10",
 	},
 	{
 		Name: "left-mid-vector", Level: registers.Warning,
-		Cause:     "A program ended with components sent and no Write LCOMP, so no neuron fired, and the next program's first vector continues them.",
+		Cause:     "A program ended with components sent and no Write LCOMP, so no neuron fired, and the next program's first vector continues them. It also applies when a test loads a knowledge or cycles the power.",
 		Cure:      "Send the last component to LCOMP.",
 		Otherwise: "nmsim exec --board cm1k-i2c -- i2ctransfer -y 1 w3@0x4a 0x01 0x00 0x10",
 	},

@@ -15,17 +15,20 @@ func (r *Rig) prepare() error {
 	return r.Load(r.Config.Knowledge)
 }
 
-// Load replaces the neurons, using the reference driver. Its commands take clocks, but the checker skips them.
+// Load replaces the neurons, using the reference driver. Its commands take clocks, but the checker skips them,
+// after it has judged the state that they replace.
 func (r *Rig) Load(k *knowledgefile.Knowledge) error {
 	if err := k.CheckChain(r.Chip.Part(), r.Chip.Chips()); err != nil {
 		return err
 	}
-	r.Checker.Pause()
-	driver, err := firmware.New(r.Chip, r.Chip.Part())
-	if err == nil {
-		err = driver.Restore(k)
-	}
-	r.Checker.Resume()
+	var err error
+	r.Checker.Load(func() {
+		var driver *firmware.Driver
+		driver, err = firmware.New(r.Chip, r.Chip.Part())
+		if err == nil {
+			err = driver.Restore(k)
+		}
+	})
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ func (r *Rig) applyLinkFaults() {
 }
 
 // PowerCycle gives the rig a fresh chip with those faults. The board, the time and the findings stay.
+// The checker first judges the state that the driver has left.
 func (r *Rig) PowerCycle(faults Faults) error {
 	chips, err := faults.workingChips(r.Config.Chips)
 	if err != nil {
@@ -23,10 +24,12 @@ func (r *Rig) PowerCycle(faults Faults) error {
 	}
 	r.Config.Faults, r.Config.Knowledge = faults, nil
 	r.applyLinkFaults()
+	// The cut explains half a frame, but not a select that stayed low after a whole one.
+	if r.SPI.FrameIsComplete() {
+		r.SPI.Finish()
+	}
 	r.SPI.Abandon()
-	r.Checker.Pause()
-	r.Chip.PowerCycle(chips, func() { faults.powerOn(r.Chip) })
-	r.Checker.Resume()
+	r.Checker.PowerCycle(func() { r.Chip.PowerCycle(chips, func() { faults.powerOn(r.Chip) }) })
 	return nil
 }
 
