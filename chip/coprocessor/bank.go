@@ -2,6 +2,8 @@ package coprocessor
 
 import (
 	"bytes"
+	"iter"
+	"sync"
 
 	"github.com/nmsim/nmsim/chip"
 	"github.com/nmsim/nmsim/chip/coprocessor/dyn"
@@ -9,14 +11,22 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
+// banks holds a bank for each GCR, so that firmware that alternates between two contexts keeps the
+// width bound of both. A co-processor shares them with its clones, and a run holds the lock.
+type banks struct {
+	sync.RWMutex
+	byGCR [256]*bank
+}
+
 // A bank mirrors the committed neurons of one context as RBF nodes. It is updated at the start of each
 // run, so it adds no cost to learning. As long as neurons are only added, it reuses its network and the
 // network's width bound.
 type bank struct {
 	length   int
 	neurons  []member
-	memories []byte // length bytes a neuron
-	built    *dynclass.Network
+	memories []byte            // length bytes a neuron
+	network  *dynclass.Network // nil with no neurons, or too many
+	tooMany  bool
 }
 
 type member struct {
@@ -24,56 +34,86 @@ type member struct {
 	cat uint16
 }
 
-// load reads the neurons in context, and reports false if they are too many.
-func (b *bank) load(c *chip.Chip, length int) bool {
-	if length != b.length {
-		*b = bank{length: length}
+// useBank calls use with the bank of the neurons in context, over that many of their bytes.
+func (p *Coprocessor) useBank(length int, use func(*bank)) {
+	gcr := p.chip.GCR()
+	current := func() bool {
+		b := p.banks.byGCR[gcr]
+		return b != nil && b.length == length && (b == p.held || b.mirrors(p.chip))
 	}
-	b.neurons = b.neurons[:0]
-	for id := 1; id <= c.Committed(); id++ {
-		neuron, _ := c.Neuron(id)
-		if !registers.InContext(neuron.NCR, c.GCR()) {
-			continue
-		}
-		i := len(b.neurons)
-		if i == dyn.MaxNeurons {
-			*b = bank{}
-			return false
-		}
-		b.neurons = append(b.neurons, member{id, neuron.CAT})
-		if memory := neuron.Memory[:length]; len(b.memories) == i*length || !bytes.Equal(b.memory(i), memory) {
-			b.keep(i)
-			b.memories = append(b.memories, memory...)
+	p.banks.RLock()
+	if current() {
+		defer p.banks.RUnlock()
+	} else {
+		p.banks.RUnlock()
+		p.banks.Lock()
+		defer p.banks.Unlock()
+		if !current() {
+			p.banks.byGCR[gcr] = loadBank(p.chip, length, p.banks.byGCR[gcr])
 		}
 	}
-	b.keep(len(b.neurons))
-	return true
+	if p.holding {
+		p.held = p.banks.byGCR[gcr]
+	}
+	use(p.banks.byGCR[gcr])
 }
 
-// keep forgets all memories but the first n.
-func (b *bank) keep(n int) {
-	b.memories = b.memories[:n*b.length]
-	if b.built != nil && b.built.Len() > n {
-		b.built = nil
+// inContext visits the committed neurons in context, with their memories.
+func inContext(c *chip.Chip, length int) iter.Seq2[member, []byte] {
+	return func(yield func(member, []byte) bool) {
+		var neuron registers.Neuron
+		for id := 1; id <= c.Committed(); id++ {
+			neuron, _ = c.Neuron(id)
+			if registers.InContext(neuron.NCR, c.GCR()) && !yield(member{id, neuron.CAT}, neuron.Memory[:length]) {
+				return
+			}
+		}
 	}
+}
+
+// mirrors reports whether the bank is what loadBank would make of the chip.
+func (b *bank) mirrors(c *chip.Chip) bool {
+	i := 0
+	for neuron, memory := range inContext(c, b.length) {
+		if i == len(b.neurons) {
+			return b.tooMany
+		}
+		if neuron != b.neurons[i] || !bytes.Equal(memory, b.memory(i)) {
+			return false
+		}
+		i++
+	}
+	return i == len(b.neurons) && !b.tooMany
+}
+
+// loadBank reads the neurons in context. It may take over the network of an old bank, which can be nil.
+func loadBank(c *chip.Chip, length int, old *bank) *bank {
+	room := min(c.Committed(), dyn.MaxNeurons)
+	b := &bank{length: length, neurons: make([]member, 0, room), memories: make([]byte, 0, room*length)}
+	for neuron, memory := range inContext(c, length) {
+		if len(b.neurons) == dyn.MaxNeurons {
+			b.tooMany = true
+			return b
+		}
+		b.neurons, b.memories = append(b.neurons, neuron), append(b.memories, memory...)
+	}
+	if len(b.neurons) == 0 {
+		return b
+	}
+	// Bytes of one length make valid prototypes, so the network refuses none.
+	if old != nil && old.network != nil && old.length == length && bytes.HasPrefix(b.memories, old.memories) {
+		b.network = old.network
+	} else {
+		b.network, _ = dynclass.New([][]float64{levels(b.memory(0))})
+	}
+	for i := b.network.Len(); i < len(b.neurons); i++ {
+		_ = b.network.Add(levels(b.memory(i)))
+	}
+	b.network.WidthBound() // From now on, runs only read the network.
+	return b
 }
 
 func (b *bank) memory(i int) []byte { return b.memories[i*b.length:][:b.length] }
-
-// network returns the network of the loaded neurons.
-func (b *bank) network() (_ *dynclass.Network, err error) {
-	if b.built == nil {
-		prototypes := make([][]float64, len(b.neurons))
-		for i := range prototypes {
-			prototypes[i] = levels(b.memory(i))
-		}
-		b.built, err = dynclass.New(prototypes)
-	}
-	for err == nil && b.built.Len() < len(b.neurons) {
-		err = b.built.Add(levels(b.memory(b.built.Len())))
-	}
-	return b.built, err
-}
 
 // contested reports whether a neuron of another category holds the same bytes as neuron i.
 func (b *bank) contested(i int) bool {

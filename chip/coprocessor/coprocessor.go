@@ -26,7 +26,9 @@ type Coprocessor struct {
 	began, ends uint64 // the last run, on now's clock
 	answer      answer
 
-	banks map[uint8]*bank // by GCR
+	banks   *banks
+	holding bool
+	held    *bank // while holding, the bank that is known to mirror the neurons
 }
 
 // settings are the registers that can be written.
@@ -50,6 +52,24 @@ func New(c *chip.Chip, now func() uint64) *Coprocessor {
 	return p
 }
 
+// Clone copies the registers and any run under way into a co-processor for c, which is a clone of p's chip.
+// The two can be used from different goroutines. They share the prototypes and g_sup, whichever
+// of them computes those, so a clone costs little memory or time while its neurons stay the same.
+// A clone that will only be queried should be told so with [Coprocessor.Hold].
+func (p *Coprocessor) Clone(c *chip.Chip, now func() uint64) *Coprocessor {
+	twin := *p
+	twin.chip, twin.now, twin.holding, twin.held = c, now, false, nil
+	return &twin
+}
+
+// Hold promises that no neuron is learned, rewritten or forgotten until release is called.
+// Without it every DYN.START compares the neurons with its prototypes, which on a long chain
+// takes far longer than the run.
+func (p *Coprocessor) Hold() (release func()) {
+	p.holding = true
+	return func() { p.holding, p.held = false, nil }
+}
+
 // Reset abandons any run and restores every register, as G_RESET_ does.
 func (p *Coprocessor) Reset() {
 	p.ends = min(p.ends, p.now())
@@ -61,7 +81,7 @@ func (p *Coprocessor) restore() {
 		width: dyn.DefaultWidth, logK: dyn.DefaultLogK,
 		tau: dyn.DefaultTau, timeout: dyn.DefaultTimeout,
 	}
-	p.began, p.answer, p.banks = p.ends, noAnswer(0), nil
+	p.began, p.answer, p.banks = p.ends, noAnswer(0), new(banks)
 }
 
 func noAnswer(flags dyn.Flags) answer { return answer{flags: flags, cat: registers.Undriven} }

@@ -8,9 +8,11 @@ import (
 	"github.com/nmsim/nmsim/dynclass"
 )
 
+// refused is the status of a run that has nothing to run on.
+const refused = dyn.Done | dyn.Nothing
+
 // run computes a whole run, and gives its answer and its length in clocks.
-func (p *Coprocessor) run() (answer, uint64) {
-	const refused = dyn.Done | dyn.Nothing
+func (p *Coprocessor) run() (a answer, clocks uint64) {
 	if !p.valid() {
 		return noAnswer(refused | dyn.BadSetting), 0
 	}
@@ -18,16 +20,19 @@ func (p *Coprocessor) run() (answer, uint64) {
 	if len(vector) == 0 {
 		return noAnswer(refused), 0
 	}
-	b := p.bank()
-	if !b.load(p.chip, len(vector)) {
+	p.useBank(len(vector), func(b *bank) { a, clocks = p.runOn(b, vector) })
+	return a, clocks
+}
+
+func (p *Coprocessor) runOn(b *bank, vector []byte) (answer, uint64) {
+	switch {
+	case b.tooMany:
 		return noAnswer(refused | dyn.TooMany), 0
-	}
-	network, err := b.network()
-	if err != nil { // no neuron is in context
+	case len(b.neurons) == 0:
 		return noAnswer(refused), 0
 	}
 	hertz := float64(p.chip.Frequency())
-	result, err := network.Run(levels(vector), p.config(network, hertz))
+	result, err := b.network.Run(levels(vector), p.config(b.network, hertz))
 	if err != nil {
 		return noAnswer(refused | dyn.BadSetting), 0
 	}
@@ -46,19 +51,6 @@ func (p *Coprocessor) run() (answer, uint64) {
 	}
 	clocks := uint64(math.Ceil(math.Pow(10, result.Log10Settling) * hertz))
 	return a, min(max(clocks, 1), p.limit())
-}
-
-// bank returns the bank of the context in force. Each context has its own, so that
-// firmware that alternates between two keeps the width bound of both.
-func (p *Coprocessor) bank() *bank {
-	if p.banks == nil {
-		p.banks = map[uint8]*bank{}
-	}
-	gcr := p.chip.GCR()
-	if p.banks[gcr] == nil {
-		p.banks[gcr] = new(bank)
-	}
-	return p.banks[gcr]
 }
 
 func (s *settings) valid() bool {
