@@ -8,8 +8,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/sigurn/crc16"
-
 	"github.com/nmsim/nmsim/registers"
 )
 
@@ -20,7 +18,6 @@ const (
 	nmkMagic       = "\x89NMK\r\n\x1a\n"
 	maxDescription = 64 << 20
 
-	crcSize      = 2
 	recordFields = 7 // bytes of NCR, AIF, MINIF and CAT
 )
 
@@ -33,28 +30,6 @@ type nmkHeader struct {
 }
 
 var littleEndian = binary.LittleEndian
-
-// A checksum makes and checks the CRCs.
-type checksum struct{ table *crc16.Table }
-
-func newChecksum() checksum { return checksum{crc16.MakeTable(crc16.CRC16_CCITT_FALSE)} }
-
-// sum returns the CRC of a block's number and then its bytes. The number makes a moved record fail the check.
-func (crc checksum) sum(number int, block []byte) uint16 {
-	var prefix [4]byte
-	littleEndian.PutUint32(prefix[:], uint32(number))
-	sum := crc16.Update(crc16.Init(crc.table), prefix[:], crc.table)
-	return crc16.Complete(crc16.Update(sum, block, crc.table), crc.table)
-}
-
-func (crc checksum) seal(number int, block []byte) []byte {
-	return littleEndian.AppendUint16(block, crc.sum(number, block))
-}
-
-func (crc checksum) intact(number int, sealed []byte) bool {
-	end := len(sealed) - crcSize
-	return crc.sum(number, sealed[:end]) == littleEndian.Uint16(sealed[end:])
-}
 
 func writeNMK(w *bufio.Writer, k *Knowledge, _ options) error {
 	description, err := json.Marshal(k.Description)
@@ -75,7 +50,7 @@ func writeNMK(w *bufio.Writer, k *Knowledge, _ options) error {
 	if err != nil {
 		return err
 	}
-	crc := newChecksum()
+	crc := nmkChecksum()
 	w.Write(crc.seal(0, block))
 	w.Write(crc.seal(0, description))
 	for i := range k.Records {
@@ -93,7 +68,7 @@ func writeNMK(w *bufio.Writer, k *Knowledge, _ options) error {
 var errLongDescription = fmt.Errorf("the names and scaling take more than %d MiB", maxDescription>>20)
 
 func readNMK(s *source, k *Knowledge) error {
-	crc := newChecksum()
+	crc := nmkChecksum()
 	header, err := readNMKHeader(s, crc)
 	if err != nil {
 		return err
@@ -120,7 +95,7 @@ func readNMK(s *source, k *Knowledge) error {
 	return nil
 }
 
-func readNMKHeader(s *source, crc checksum) (header nmkHeader, err error) {
+func readNMKHeader(s *source, crc *checksum) (header nmkHeader, err error) {
 	if start, _ := s.Peek(len(nmkMagic)); !bytes.HasPrefix([]byte(nmkMagic), start) {
 		if bytes.Contains(start, []byte("NMK")) {
 			return header, errors.New("the magic number is damaged, as by a transfer in text mode")
@@ -147,7 +122,7 @@ func readNMKHeader(s *source, crc checksum) (header nmkHeader, err error) {
 	return header, err
 }
 
-func readDescription(s *source, crc checksum, length int, k *Knowledge) error {
+func readDescription(s *source, crc *checksum, length int, k *Knowledge) error {
 	// The block grows as it is read, so that a false length allocates no memory.
 	var block []byte
 	for left := length + crcSize; left > 0; left -= bufferSize {

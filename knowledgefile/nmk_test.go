@@ -3,6 +3,7 @@ package knowledgefile_test
 import (
 	"encoding/binary"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -26,6 +27,22 @@ func TestEveryFlippedBitIsRefused(t *testing.T) {
 		}
 		if bit/8 >= firstRecord {
 			wantError(t, err, fmt.Sprintf("neuron %d is damaged", (bit/8-firstRecord)/sampleRecordSize+1))
+		}
+	}
+}
+
+func TestRecordsOfEveryWidthHaveTheStandardCRC(t *testing.T) {
+	rng, table := rand.NewChaCha8([32]byte{}), crc16.MakeTable(crc16.CRC16_CCITT_FALSE)
+	for width := 1; width <= 256; width++ {
+		k, memory := sample(), make([]byte, width)
+		_, _ = rng.Read(memory)
+		memory[width-1] |= 1
+		k.Records = append(k.Records[:0], record(1, 9, 1, memory...))
+		file := encode(t, ".nmk", k)
+		end := len(file) - 2
+		want := crc16.Checksum(slices.Concat([]byte{1, 0, 0, 0}, file[end-7-width:end]), table)
+		if got := binary.LittleEndian.Uint16(file[end:]); got != want {
+			t.Fatalf("width %d: the CRC is %#x, want %#x", width, got, want)
 		}
 	}
 }
