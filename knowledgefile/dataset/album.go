@@ -22,8 +22,26 @@ type album struct {
 // A pictureSource is a directory, an IDX file or one picture.
 type pictureSource interface {
 	// read returns the vectors that shrink makes of each picture. For queries, known holds the
-	// labels that were learned; for examples it is nil. shrink may be called from several goroutines.
-	read(known categories, shrink func(*image.Gray) []byte) (*pictures, error)
+	// labels that were learned; for examples it is nil.
+	read(known categories, shrink shrinker) (*pictures, error)
+}
+
+// A shrinker averages a picture for each context, and joins the vectors. Each goroutine needs its own clone.
+type shrinker []averager
+
+func (s shrinker) clone() shrinker {
+	twin := make(shrinker, len(s))
+	for i := range s {
+		twin[i].size = s[i].size
+	}
+	return twin
+}
+
+func (s shrinker) vectors(img *image.Gray) (joined []byte) {
+	for i := range s {
+		joined = s[i].appendAverage(slices.Grow(joined, s[i].size.Width*s[i].size.Height), img)
+	}
+	return joined
 }
 
 type pictures struct {
@@ -88,12 +106,11 @@ func (a *album) read(known categories, contexts ...knowledgefile.Context) ([]*Se
 	if o := a.options; len(o.Features)+len(o.Ignore) > 0 {
 		return nil, nil, a.errorf("it holds pictures, and --features and --ignore are for tables")
 	}
-	all, err := a.source.read(known, func(img *image.Gray) (joined []byte) {
-		for _, c := range contexts {
-			joined = append(joined, average(img, c.Recipe.Picture)...)
-		}
-		return joined
-	})
+	shrink := make(shrinker, len(contexts))
+	for i, c := range contexts {
+		shrink[i].size = c.Recipe.Picture
+	}
+	all, err := a.source.read(known, shrink)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -131,7 +148,7 @@ type onePicture struct {
 	content io.Reader
 }
 
-func (p *onePicture) read(known categories, shrink func(*image.Gray) []byte) (*pictures, error) {
+func (p *onePicture) read(known categories, shrink shrinker) (*pictures, error) {
 	if known == nil && !p.options.NoLabel || p.options.Label != "" {
 		return nil, p.errorf("one picture has no label; name a directory that holds a directory of pictures for each label")
 	}
@@ -139,5 +156,5 @@ func (p *onePicture) read(known categories, shrink func(*image.Gray) []byte) (*p
 	if err != nil {
 		return nil, p.errorf("%w", err)
 	}
-	return &pictures{vectors: [][]byte{shrink(img)}, files: []string{p.name}}, nil
+	return &pictures{vectors: [][]byte{shrink.vectors(img)}, files: []string{p.name}}, nil
 }

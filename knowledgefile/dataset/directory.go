@@ -88,7 +88,7 @@ func (d *directory) list(parent, label string, above []fs.FileInfo) error {
 	return nil
 }
 
-func (d *directory) read(known categories, shrink func(*image.Gray) []byte) (*pictures, error) {
+func (d *directory) read(known categories, shrink shrinker) (*pictures, error) {
 	if d.options.Label != "" {
 		return nil, d.errorf("the labels of pictures are the names of their directories, so --label has no use")
 	}
@@ -211,7 +211,7 @@ func (d *directory) labels() (*labelColumn, error) {
 }
 
 // decode reads the pictures on several cores. Of those that cannot be read, it always reports the first.
-func (d *directory) decode(shrink func(*image.Gray) []byte) ([][]byte, error) {
+func (d *directory) decode(shrink shrinker) ([][]byte, error) {
 	vectors, errs := make([][]byte, len(d.files)), make([]error, len(d.files))
 	group, failed := errgroup.WithContext(context.Background())
 	group.SetLimit(min(maxDecoders, runtime.GOMAXPROCS(0)))
@@ -220,7 +220,7 @@ func (d *directory) decode(shrink func(*image.Gray) []byte) ([][]byte, error) {
 		group.Go(func() error {
 			img, err := loadImage(d.files[i].path)
 			if err == nil {
-				vectors[i] = shrink(img)
+				vectors[i] = shrink.clone().vectors(img)
 			}
 			errs[i] = err
 			return err

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -8,8 +9,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/nmsim/nmsim/registers"
 )
@@ -50,20 +54,32 @@ func readIDXHeader(r io.Reader, dimensions byte, what string) ([]uint32, error) 
 	return sizes, nil
 }
 
-// eachIDXItem reads that many items into one buffer, and then checks that the file ends.
-func eachIDXItem(r io.Reader, count int, item []byte, visit func() error) error {
-	for i := range count {
-		if _, err := io.ReadFull(r, item); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			return fmt.Errorf("it is cut off after %d of its %d items", i, count)
-		} else if err != nil {
+// idxBatchBytes is how much is read at a time, unless one item is larger.
+const idxBatchBytes = 128 << 10
+
+// eachIDXBatch reads that many items of a size, and then checks that the file ends. It gives them to visit
+// in batches, on another goroutine, so that a gzip file is inflated meanwhile.
+func eachIDXBatch(r io.Reader, count, size int, visit func(items []byte) error) error {
+	perBatch := min(count, max(1, idxBatchBytes/size))
+	batch, spare := make([]byte, perBatch*size), make([]byte, perBatch*size)
+	var visitor errgroup.Group
+	for done := 0; done < count; done += perBatch {
+		items := batch[:min(perBatch, count-done)*size]
+		n, err := io.ReadFull(r, items)
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			err = fmt.Errorf("it is cut off after %d of its %d items", done+n/size, count)
+		}
+		if err := cmp.Or(visitor.Wait(), err); err != nil {
 			return err
 		}
-		if err := visit(); err != nil {
-			return err
-		}
+		visitor.Go(func() error { return visit(items) })
+		batch, spare = spare, batch
+	}
+	if err := visitor.Wait(); err != nil {
+		return err
 	}
 	// Only at its end is a gzip file's checksum tested.
-	switch _, err := io.ReadFull(r, item[:1]); {
+	switch _, err := io.ReadFull(r, batch[:1]); {
 	case err == nil:
 		return fmt.Errorf("it goes on after its %d items", count)
 	case errors.Is(err, io.EOF):
@@ -73,7 +89,7 @@ func eachIDXItem(r io.Reader, count int, item []byte, visit func() error) error 
 	}
 }
 
-func (f *idxFile) read(known categories, shrink func(*image.Gray) []byte) (*pictures, error) {
+func (f *idxFile) read(known categories, shrink shrinker) (*pictures, error) {
 	sizes, err := readIDXHeader(f.content, 3, "pictures")
 	if err != nil {
 		return nil, f.errorf("%w", err)
@@ -87,9 +103,11 @@ func (f *idxFile) read(known categories, shrink func(*image.Gray) []byte) (*pict
 	if err != nil {
 		return nil, err
 	}
-	img := image.NewGray(image.Rect(0, 0, width, height))
-	err = eachIDXItem(f.content, count, img.Pix, func() error {
-		all.vectors = append(all.vectors, shrink(img))
+	img := &image.Gray{Stride: width, Rect: image.Rect(0, 0, width, height)}
+	err = eachIDXBatch(f.content, count, width*height, func(items []byte) error {
+		for img.Pix = range slices.Chunk(items, width*height) {
+			all.vectors = append(all.vectors, shrink.vectors(img))
+		}
 		return nil
 	})
 	if err != nil {
@@ -133,8 +151,14 @@ func readIDXLabels(r io.Reader, pictures int, into *labelColumn) error {
 	if int(sizes[0]) != pictures {
 		return fmt.Errorf("it has %d labels for %d pictures", sizes[0], pictures)
 	}
-	label := make([]byte, 1)
-	return eachIDXItem(content, pictures, label, func() error { return into.add(strconv.Itoa(int(label[0])), 0) })
+	return eachIDXBatch(content, pictures, 1, func(labels []byte) error {
+		for _, label := range labels {
+			if err := into.add(strconv.Itoa(int(label)), 0); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // labelsBeside finds train-labels-idx1-ubyte, gzipped or not, for train-images-idx3-ubyte. With no such file it returns "".

@@ -11,8 +11,6 @@ import (
 	"io"
 
 	"github.com/bep/imagemeta"
-
-	"github.com/nmsim/nmsim/knowledgefile"
 )
 
 // These limits admit any camera's image, and refuse a damaged header before memory is allocated.
@@ -108,46 +106,4 @@ func upright(stored *image.Gray, orientation uint16) *image.Gray {
 		}
 	}
 	return img
-}
-
-// average stretches a picture to a size. Each new pixel is the rounded mean of the area that it covers.
-func average(img *image.Gray, size knowledgefile.Size) []byte {
-	width, height := img.Rect.Dx(), img.Rect.Dy()
-	sums, line := make([]int64, size.Width*size.Height), make([]int64, size.Width)
-	across, lastRow := overlaps(width, size.Width), -1
-	for _, down := range overlaps(height, size.Height) {
-		if down.from != lastRow {
-			lastRow = down.from
-			pixels := img.Pix[lastRow*img.Stride:]
-			clear(line)
-			for _, o := range across {
-				line[o.to] += int64(pixels[o.from]) * o.share
-			}
-		}
-		for x, sum := range line {
-			sums[down.to*size.Width+x] += sum * down.share
-		}
-	}
-	vector, area := make([]byte, len(sums)), int64(width*height)
-	for i, sum := range sums {
-		vector[i] = byte((sum + area/2) / area)
-	}
-	return vector
-}
-
-// An overlap is the share of a new pixel that an old one covers, along one side.
-type overlap struct {
-	from, to int
-	share    int64
-}
-
-// overlaps lays a side of so many old pixels over one of so many new. The shares of each new pixel add up to from.
-func overlaps(from, to int) []overlap {
-	all := make([]overlap, 0, from+to)
-	for at := 0; at < from*to; {
-		end := min((at/to+1)*to, (at/from+1)*from)
-		all = append(all, overlap{at / to, at / from, int64(end - at)})
-		at = end
-	}
-	return all
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -94,9 +95,60 @@ func TestAveragingWeighsEachPixelByItsArea(t *testing.T) {
 	for size, want := range map[[2]int][]byte{
 		{1, 1}: {73}, {2, 2}: {30, 200, 30, 30}, {3, 2}: img.Pix, {1, 3}: {115, 73, 30}, {6, 1}: {15, 15, 60, 60, 143, 143},
 	} {
-		if got := average(img, knowledgefile.Size{Width: size[0], Height: size[1]}); !bytes.Equal(got, want) {
+		if got := (shrinker{{size: knowledgefile.Size{Width: size[0], Height: size[1]}}}).vectors(img); !bytes.Equal(got, want) {
 			t.Errorf("%d: got %d, want %d", size, got, want)
 		}
+	}
+}
+
+// Split into as many parts as the new picture has pixels, an old pixel gives each part to just one new pixel.
+func TestAveragingAgreesWithCountingParts(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range 30 {
+		size := knowledgefile.Size{Width: 1 + rng.IntN(16), Height: 1 + rng.IntN(16)}
+		shrink := shrinker{{size: size}}
+		for range 6 {
+			width, height := 1+13*rng.IntN(3), 1+rng.IntN(40)
+			img := image.NewGray(image.Rect(0, 0, width, height))
+			for i := range img.Pix {
+				img.Pix[i] = byte(min(rng.IntN(400), 255))
+			}
+			sums, want := make([]int, size.Width*size.Height), []byte{}
+			for y := range height * size.Height {
+				for x := range width * size.Width {
+					sums[y/height*size.Width+x/width] += int(img.GrayAt(x/size.Width, y/size.Height).Y)
+				}
+			}
+			for _, sum := range sums {
+				want = append(want, byte((sum+width*height/2)/(width*height)))
+			}
+			if got := shrink.vectors(img); !bytes.Equal(got, want) {
+				t.Fatalf("%dx%d to %v: got %d, want %d", width, height, size, got, want)
+			}
+		}
+	}
+}
+
+func TestAnIDXFileOfManyBatches(t *testing.T) {
+	const count, side = 250, 40
+	file := []byte{0, 0, idxBytes, 3, 0, 0, 0, count, 0, 0, 0, side, 0, 0, 0, side}
+	for i := range count {
+		file = append(file, bytes.Repeat([]byte{byte(i)}, side*side)...)
+	}
+	read := func(file []byte) (*Set, error) {
+		return ReadExamples("idx", bytes.NewReader(file), knowledgefile.New(), Options{NoLabel: true, Size: onePixel})
+	}
+	s, err := read(file)
+	if err != nil || s.Len() != count || len(file) < 3*idxBatchBytes {
+		t.Fatal(listing(s, err))
+	}
+	for i := range count {
+		if got := s.Vector(i); got[0] != byte(i) {
+			t.Fatalf("picture %d is %d", i, got)
+		}
+	}
+	if got := listing(read(file[:len(file)-60*side*side-1])); !strings.Contains(got, "cut off after 189 of its 250") {
+		t.Error(got)
 	}
 }
 
