@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/nmsim/nmsim/knowledgefile"
+	"github.com/nmsim/nmsim/knowledgefile/textfile"
 	"github.com/nmsim/nmsim/registers"
 )
 
@@ -114,33 +114,9 @@ func (o *origin) open(r io.Reader) (input, error) {
 	return openTable(o, content)
 }
 
-// unzipped returns what r holds, which it decompresses if it is gzipped.
 func unzipped(r io.Reader) (*bufio.Reader, error) {
-	content := bufio.NewReader(r)
-	start, err := content.Peek(2)
-	if errors.Is(err, io.EOF) {
-		// A terminal must not be asked again after the end of its input.
-		return bufio.NewReader(bytes.NewReader(start)), nil
-	}
-	if string(start) != "\x1F\x8B" {
-		return content, err
-	}
-	zipped, err := gzip.NewReader(content)
-	return bufio.NewReader(gzipReader{zipped}), explainGzip(err)
-}
-
-type gzipReader struct{ *gzip.Reader }
-
-func (r gzipReader) Read(into []byte) (int, error) {
-	n, err := r.Reader.Read(into)
-	return n, explainGzip(err)
-}
-
-func explainGzip(err error) error {
-	if err == nil || errors.Is(err, io.EOF) {
-		return err
-	}
-	return fmt.Errorf("the gzip file is damaged or cut off: %w", err)
+	content, _, err := textfile.Gunzip(r)
+	return content, err
 }
 
 type countingReader struct {

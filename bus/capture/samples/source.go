@@ -5,7 +5,6 @@ package samples
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -42,13 +41,12 @@ const bufferSize = 1 << 16
 
 // Open tells a capture's format from its first bytes, and reads its header.
 func Open(r io.Reader) (*File, error) {
-	stream := bufio.NewReaderSize(r, bufferSize)
-	if beginsWith(stream, "\x1F\x8B") {
-		unzipped, err := gzip.NewReader(stream)
-		if err != nil {
-			return nil, gzipError(err)
-		}
-		r, stream = nil, bufio.NewReaderSize(gunzipped{unzipped}, bufferSize)
+	stream, wasGzipped, err := textfile.Gunzip(r)
+	if err != nil {
+		return nil, err
+	}
+	if wasGzipped {
+		r = nil // The file itself is of no use to the reader of a session.
 	}
 	switch {
 	case beginsWith(stream, "PK\x03\x04"):
@@ -84,24 +82,6 @@ func isTable(start []byte) bool {
 	}
 	start = bytes.TrimSpace(start)
 	return bytes.ContainsAny(start, separators) && start[0] != '$' && bytes.IndexByte(start, 0) < 0
-}
-
-// gunzipped keeps the end of a truncated stream from passing for the end of the capture.
-type gunzipped struct{ io.Reader }
-
-func (g gunzipped) Read(into []byte) (int, error) {
-	n, err := g.Reader.Read(into)
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = gzipError(err)
-	}
-	return n, err
-}
-
-func gzipError(err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.New("the file is cut off: its gzip stream has no end")
-	}
-	return fmt.Errorf("the file is damaged: %w", err)
 }
 
 // channels is what the analysers' formats share: single wires, each numbered by its place in a sample.
