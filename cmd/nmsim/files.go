@@ -56,7 +56,7 @@ func (a *app) open(path string) (io.ReadCloser, error) {
 func (f *files) create(path string) (*atomicfile.File, error) { return f.createAs(path, kindOf(path)) }
 
 // createAs is create for an output of any name. With no path it gives nil.
-func (f *files) createAs(path string, k kind) (*atomicfile.File, error) {
+func (f *files) createAs(path string, k atomicfile.Kind) (*atomicfile.File, error) {
 	if path == "" {
 		return nil, nil
 	}
@@ -68,7 +68,7 @@ func (f *files) createAs(path string, k kind) (*atomicfile.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := k.admit(path); err != nil {
+	if err := k.Admit(path); err != nil {
 		file.Discard()
 		return nil, err
 	}

@@ -140,7 +140,7 @@ func (o *learnOptions) run(path string) (err error) {
 	switch {
 	case out == nil:
 		o.remark("nothing was saved; name a file with -o")
-	case o.status != 0 && len(head(o.output)) > 0:
+	case o.status != 0 && len(atomicfile.Head(o.output)) > 0:
 		o.remark("%s stays as it was, since the run failed", o.output)
 	default:
 		err = out.save(learned, knowledgefile.WordSize(o.wordSize))

@@ -10,6 +10,7 @@ import (
 	"github.com/nmsim/nmsim/firmware/device"
 	"github.com/nmsim/nmsim/firmware/probe"
 	"github.com/nmsim/nmsim/firmware/rig"
+	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
 	"github.com/nmsim/nmsim/registers"
 	"github.com/spf13/cobra"
 )
@@ -23,7 +24,7 @@ type probeOptions struct {
 	list       bool
 }
 
-var probeReportKind = beginsLike("a report of nmsim probe", regexp.QuoteMeta(probe.Heading))
+var probeReportKind = atomicfile.BeginsLike("a report of nmsim probe", regexp.QuoteMeta(probe.Heading))
 
 func (a *app) probeCommand() *cobra.Command {
 	o := &probeOptions{app: a}
@@ -71,7 +72,7 @@ func (o *probeOptions) probe() error {
 		return err
 	}
 	// The backup is new, and may have taken the report's name.
-	if err := probeReportKind.admit(o.reportPath); err != nil {
+	if err := probeReportKind.Admit(o.reportPath); err != nil {
 		return errors.Join(err, o.giveBack(o.app))
 	}
 	report, err := probe.Run(probe.On(d))

@@ -36,7 +36,7 @@ func (r *reportFiles) create(f *files) (err error) {
 	return err
 }
 
-func createReport(f *files, path string, k kind, failed func(io.Writer, error) error) (*atomicfile.File, error) {
+func createReport(f *files, path string, k atomicfile.Kind, failed func(io.Writer, error) error) (*atomicfile.File, error) {
 	file, err := f.createAs(path, k)
 	if file == nil || file.InPlace() {
 		return file, err
@@ -90,9 +90,9 @@ func failNamedReports(args, written []string, cause error) {
 			continue
 		}
 		var failed func(io.Writer, error) error
-		switch start := head(path); {
+		switch start := atomicfile.Head(path); {
 		case slices.Contains(written, path), atomicfile.IsStandardStream(path):
-		case jsonReportKind.matches(path, start):
+		case jsonReportKind.Matches(path, start):
 			failed = report.FailedJSON
 		case report.IsOurJUnit(start):
 			failed = report.FailedJUnit

@@ -166,7 +166,7 @@ func (s *session) saveKnowledge(r *rig.Rig, passed bool) error {
 	switch {
 	case s.save == "":
 		return nil
-	case len(head(s.save)) == 0 || s.reserved.file.InPlace():
+	case len(atomicfile.Head(s.save)) == 0 || s.reserved.file.InPlace():
 	case !passed:
 		reason = "the run failed"
 	case r.Config.Faults.String() != "":
@@ -192,7 +192,7 @@ func sameFile(a, b string) bool {
 // wouldEmpty reports whether a save would put no neurons in the place of some that were not loaded.
 // A file that cannot be read back, such as a C header, is taken to hold some.
 func (s *session) wouldEmpty(path string, r *rig.Rig) bool {
-	if r.Chip.Committed() > 0 || sameFile(s.load, path) || len(head(path)) == 0 {
+	if r.Chip.Committed() > 0 || sameFile(s.load, path) || len(atomicfile.Head(path)) == 0 {
 		return false
 	}
 	k, err := knowledgefile.Load(path)
@@ -217,7 +217,7 @@ func (s *session) writeKnowledge(path string, r *rig.Rig) error {
 // keepsOld reports whether an output of the run's commands is to be left out, because
 // there were none and it would replace a file. It then says so.
 func (s *session) keepsOld(file *atomicfile.File, r *rig.Rig) bool {
-	if r.Checker.Checked() || file.InPlace() || len(head(file.Path())) == 0 {
+	if r.Checker.Checked() || file.InPlace() || len(atomicfile.Head(file.Path())) == 0 {
 		return false
 	}
 	s.remark("%s stays as it was, since no command reached the chip", file.Path())

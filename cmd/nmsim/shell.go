@@ -17,6 +17,7 @@ import (
 	"github.com/nmsim/nmsim/firmware/checker"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/firmware/script"
+	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
 	"github.com/nmsim/nmsim/registers"
 	"github.com/spf13/cobra"
 )
@@ -207,9 +208,9 @@ func (s *shellSession) saveTo(path string) error {
 		return errors.New("save needs a file: FILE.nms for the script, or FILE.nmk for the neurons")
 	case extension == ".nms" && s.runner.Depth() > 0:
 		return errors.New("end the repeat first")
-	case extension == ".nms" && !s.rig.Checker.Checked() && len(head(path)) > 0:
+	case extension == ".nms" && !s.rig.Checker.Checked() && len(atomicfile.Head(path)) > 0:
 		return fmt.Errorf("%s stays as it was, since no statement has reached the chip", path)
-	case extension != ".nms" && !s.interactive && s.hasFailed() && len(head(path)) > 0:
+	case extension != ".nms" && !s.interactive && s.hasFailed() && len(atomicfile.Head(path)) > 0:
 		return fmt.Errorf("%s stays as it was, since the run has failed", path)
 	case extension != ".nms" && s.wouldEmpty(path, s.rig):
 		return fmt.Errorf("%s stays as it was, since it holds neurons and the chip has none", path)

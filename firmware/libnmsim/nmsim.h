@@ -133,8 +133,8 @@ int64_t nmsim_cycles(nmsim_chip chip);
 int64_t nmsim_nanoseconds(nmsim_chip chip);
 
 /* Knowledge files, by extension. Both give the number of neurons. Loading sends
- * commands, and takes their clocks; saving disturbs nothing. After a save,
- * nmsim_last_error says what the format had no room for, or is empty. */
+ * commands, and takes their clocks; saving disturbs nothing, and replaces no file of another kind.
+ * After a save, nmsim_last_error says what the format had no room for, or is empty. */
 int32_t nmsim_load(nmsim_chip chip, const char *path);
 int32_t nmsim_save(nmsim_chip chip, const char *path);
 

@@ -63,7 +63,11 @@ func (h *handle) save(c call) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	dropped, err := knowledgefile.Save(c.in.text(), k)
+	path := c.in.text()
+	if err := knowledgefile.KindOf(path).Admit(path); err != nil {
+		return 0, codedError{err, C.NMSIM_BAD_FILE}
+	}
+	dropped, err := knowledgefile.Save(path, k)
 	if err != nil {
 		return 0, codedError{err, C.NMSIM_BAD_FILE}
 	}
