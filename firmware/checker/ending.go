@@ -58,6 +58,9 @@ func (c *Checker) endWork(event string) {
 	c.endState(event)
 }
 
+// IsMidway reports whether the driver is in Save/Restore mode, or inside a vector.
+func (c *Checker) IsMidway() bool { return c.inSR || c.midVector }
+
 // endState reports a chip that is unfit for its next user, once.
 func (c *Checker) endState(event string) {
 	if c.inSR {

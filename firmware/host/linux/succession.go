@@ -6,12 +6,13 @@ import "slices"
 
 // A succession follows the programs that use the chip one after another, as in sh -c 'a; b'.
 // Each must leave the chip fit for the next. But a script of commands that make one transfer
-// each, such as i2ctransfer, is a single driver, which only has to do that at its end.
+// each, such as i2ctransfer, is a single driver. It may stay in Save/Restore mode, or inside
+// a vector, from one to the next, and across any longer program that it runs meanwhile.
 type succession struct {
 	openers   []task // the processes of the current program
 	transfers int    // its calls that reached the chip's bus
 	frames    uint64 // the rig's count after the last of them
-	isScript  bool
+	inherited bool   // the program began where such a script was midway
 }
 
 func (s *supervisor) countTransfer(caller task) {
@@ -30,11 +31,10 @@ func (s *supervisor) noteOpener(process task) {
 	}
 	p.openers = slices.DeleteFunc(p.openers, task.hasEnded)
 	if len(p.openers) == 0 && len(s.sockets) == 0 {
-		p.isScript = p.isScript || p.transfers == 1
-		if p.transfers > 1 && !p.isScript && s.rig.Checker.Checked() {
+		if p.transfers > 1 && !p.inherited && s.rig.Checker.Checked() {
 			s.rig.Checker.FinishProgram()
 		}
-		p.transfers = 0
+		p.transfers, p.inherited = 0, s.rig.Checker.IsMidway()
 	}
 	p.openers = append(p.openers, process)
 }
