@@ -23,6 +23,12 @@ var hostRules = []Rule{
 		Otherwise: `nmsim_run(chip, "read MINIF == 3")`,
 	},
 	{
+		Name: "tests-unfinished", Level: registers.Error,
+		Cause:     "Under exec, --for stopped a test runner, so some tests did not run, and the others' result was lost.",
+		Cure:      "Leave --for out, or give a time that the whole suite fits in.",
+		Otherwise: "nmsim exec --for 1ms -- python3 -m pytest",
+	},
+	{
 		Name: "not-simulated", Level: registers.Error,
 		Cause:     "A program under exec read a device in a way that nmsim cannot intercept, so the data was not the chip's, or it made itself not dumpable; or the pins were used under a fault that only the links have. It is only a note if an AVR sleeps more deeply than idle, or if a debugger keeps nmsim from restarting the calls that a signal interrupts.",
 		Cure:      "Read with read(2) or an ioctl, on the descriptor that open or dup gave, and leave the process dumpable. Put a fault on the pins in the testbench.",

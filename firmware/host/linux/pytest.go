@@ -14,6 +14,7 @@ import (
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/phrase"
 )
 
 // pytest serves the fixture in python/nmsim_pytest.py.
@@ -22,13 +23,19 @@ type pytest struct {
 	// ownFaults are those of the command line, which each test starts with.
 	ownFaults rig.Faults
 
+	// sessions are the processes that have started pytest, whether or not their tests use the fixture.
+	sessions []task
 	// runner is the process whose test has the chip, or 0.
 	runner           task
+	name             string // of that test
+	startFrames      uint64
 	startClock, mark uint64
 	allowed          []string
 	judged           int // how many of the test's findings pytest has been told of
 	// shown holds the findings of the tests so far. They are told again at the end, clear of pytest's own output.
 	shown []registers.Finding
+	// silent names the tests in which the driver sent nothing.
+	silent []string
 }
 
 func (p *pytest) isRunning() bool { return p.runner != 0 }
@@ -59,8 +66,11 @@ func (p *pytest) serve(caller task, function, argument string) []byte {
 func (p *pytest) perform(caller task, function, argument string) (value any, err error) {
 	r := p.Rig
 	switch {
+	case function == "session":
+		p.sessions = append(p.sessions, caller.process())
+		return nil, nil
 	case function == "begin":
-		return nil, p.begin(caller.process())
+		return nil, p.begin(caller.process(), argument)
 	case !p.isRunning():
 		return nil, errors.New("the test of this neuromem fixture has ended")
 	}
@@ -97,7 +107,7 @@ func (p *pytest) perform(caller task, function, argument string) (value any, err
 	return nil, fmt.Errorf("there is no request %q", function)
 }
 
-func (p *pytest) begin(process task) error {
+func (p *pytest) begin(process task, name string) error {
 	r := p.Rig
 	switch {
 	case p.isRunning() && process != p.runner && !p.runner.hasEnded():
@@ -120,8 +130,8 @@ func (p *pytest) begin(process task) error {
 		}
 	}
 	r.Checker.BeginTest()
-	p.runner, p.allowed, p.judged = process, nil, 0
-	p.startClock, p.mark = r.Chip.Clock(), r.Chip.Clock()
+	p.runner, p.name, p.allowed, p.judged = process, name, nil, 0
+	p.startClock, p.mark, p.startFrames = r.Chip.Clock(), r.Chip.Clock(), r.Frames()
 	return nil
 }
 
@@ -177,6 +187,22 @@ func (p *pytest) end() (failure string, err error) {
 	r.FinishProgram()
 	failure = p.judge()
 	p.shown = append(p.shown, r.Checker.EndTest(p.isAllowed)...)
+	if r.Frames() == p.startFrames {
+		p.silent = append(p.silent, p.name)
+	}
 	p.runner = 0
 	return failure, r.PowerCycle(p.ownFaults)
+}
+
+// remarks names the silent tests. They do not fail, since a correct test may mean the driver to send nothing.
+func (p *pytest) remarks() []string {
+	const mostNamed = 5
+	if len(p.silent) == 0 || !p.Rig.Checker.Checked() {
+		return nil
+	}
+	names := strings.Join(p.silent[:min(mostNamed, len(p.silent))], ", ")
+	if len(p.silent) > mostNamed {
+		names += ", ..."
+	}
+	return []string{fmt.Sprintf("the driver sent nothing in %s with the neuromem fixture: %s", phrase.Plural(len(p.silent), "test"), names)}
 }

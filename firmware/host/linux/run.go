@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os/exec"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/nmsim/nmsim/registers/phrase"
@@ -75,7 +76,7 @@ func (p *Program) launchAndSupervise(path string) (ending Ending, err error) {
 	go events.postChanges()
 	ending, err = p.supervise(s, relay)
 	s.spi.finish()
-	ending.Remarks = append(ending.Remarks, s.spi.remarks...)
+	ending.Remarks = slices.Concat(ending.Remarks, s.spi.remarks, s.test.remarks())
 	if s.timeIsUp {
 		ending.Remarks = append(ending.Remarks, fmt.Sprintf("--for ended the run at %v, by interrupting the program", p.Rig.IO.Limit()))
 	}

@@ -173,6 +173,9 @@ func (s *supervisor) finish() error {
 	if s.timeIsUp {
 		s.rig.IO.Stop()
 	}
+	if s.suiteAtLimit != "" {
+		registers.Reporter(s.rig.Checker.Report).Reportf("tests-unfinished", "--for stopped %s before it had finished, so its result is not known", s.suiteAtLimit)
+	}
 	if s.lastOpened != "" && s.rig.Frames() == 0 && !s.spi.nodeUsed {
 		s.report.Missed("%s was opened, and nothing was sent on it", s.lastOpened)
 	}

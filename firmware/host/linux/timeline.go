@@ -29,6 +29,7 @@ type timeline struct {
 	// timeIsUp is set once the limit has been reached.
 	timeIsUp        bool
 	commandsAtLimit uint64
+	suiteAtLimit    string // the test runner that the limit cut short, if any
 }
 
 // A sleep is one thread's wait. Each counts from its own start, so those of several threads overlap.
@@ -161,7 +162,7 @@ func (s *supervisor) stopAtLimit() {
 	if s.timeIsUp || !s.rig.IO.TimeIsUp() {
 		return
 	}
-	s.timeIsUp, s.commandsAtLimit = true, s.rig.Chip.Commands()
+	s.timeIsUp, s.commandsAtLimit, s.suiteAtLimit = true, s.rig.Chip.Commands(), s.runningSuite()
 	s.rig.IO.JudgeStray()
 	s.rig.Checker.Pause()
 	s.report = missedOnly(s.report)

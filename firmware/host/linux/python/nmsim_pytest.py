@@ -71,10 +71,10 @@ def _fail_for_findings(request: str) -> None:
 
 
 @pytest.fixture
-def neuromem() -> Iterator[NeuroMem]:
+def neuromem(request: Any) -> Iterator[NeuroMem]:
     """A fresh NeuroMem chip behind the device files. The test fails for its own findings."""
     __tracebackhide__ = True
-    _call("begin")
+    _call("begin", request.node.name)
     yield NeuroMem()
     _fail_for_findings("end")
 
@@ -100,6 +100,7 @@ pytest_runtest_makereport = pytest.hookimpl(hookwrapper=True)(_judge_call)
 
 
 def pytest_configure(config: Any) -> None:
+    _call("session")
     stop_in = _nmsim.stop_in
 
     def stop_without_capture(frame: Optional[FrameType]) -> None:
