@@ -16,6 +16,15 @@ const (
 // A header opens a frame. The package's comment gives its layout.
 type header [headerBytes]byte
 
+// AppendHeader appends the header of a frame that announces that many words.
+func AppendHeader(frame []byte, op registers.Op, a registers.Address, words int) []byte {
+	module := byte(a.Module()) &^ writeFlag
+	if op == registers.Write {
+		module |= writeFlag
+	}
+	return append(frame, 1, module, 0, 0, a.Offset(), byte(words>>16), byte(words>>8), byte(words))
+}
+
 func (h *header) module() registers.Module { return registers.Module(h[1] &^ writeFlag) }
 func (h *header) register() int            { return h.field(2) }
 func (h *header) words() int               { return h.field(5) }

@@ -30,11 +30,7 @@ func (m *Master) Err() error { return m.err }
 
 // begin lays out a frame, and gives its words.
 func (m *Master) begin(op registers.Op, a registers.Address, words int) []byte {
-	module := byte(a.Module()) &^ writeFlag
-	if op == registers.Write {
-		module |= writeFlag
-	}
-	m.mosi = append(m.mosi[:0], 1, module, 0, 0, a.Offset(), 0, byte(words>>8), byte(words))
+	m.mosi = AppendHeader(m.mosi[:0], op, a, words)
 	m.mosi = append(m.mosi, make([]byte, 2*words)...)
 	return m.mosi[headerBytes:]
 }

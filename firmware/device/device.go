@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/bus/i2c"
@@ -150,8 +151,15 @@ func (d *Device) Reset() error {
 		return fmt.Errorf("the %s cannot be reset through %s", d.Config.Board.Name, d.Config.Path)
 	}
 	port := d.Port()
-	port.Write(spi.FPGAReset, 0)
+	PulseReset(port)
 	return registers.Err(port)
+}
+
+// PulseReset resets the chip through a bridge's FPGA, and waits for it. If the link fails, the port keeps the error.
+func PulseReset(port registers.Port) {
+	port.Write(spi.FPGAReset, 0)
+	// This is generous, since no source says how long a bridge holds G_RESET_ low.
+	time.Sleep(50 * time.Millisecond)
 }
 
 // Close puts the borrowed neurons and the settings back, reads them to be sure, and frees the device.

@@ -69,7 +69,7 @@ func hasI2C(t *Target) bool { return t.I2C != nil }
 
 // writeOneWord is an SPI frame whose header announces a write of one word, whatever follows it.
 func writeOneWord(a registers.Address, data ...byte) []byte {
-	return append([]byte{1, 0x80 | byte(registers.ModuleChip), 0, 0, a.Offset(), 0, 0, 1}, data...)
+	return append(spi.AppendHeader(nil, registers.Write, a, 1), data...)
 }
 
 // readWritten reads back the two components, 8 and 9, that were sent to the neuron at the pointer.

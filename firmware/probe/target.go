@@ -1,10 +1,7 @@
 package probe
 
 import (
-	"time"
-
 	"github.com/nmsim/nmsim/bus"
-	"github.com/nmsim/nmsim/bus/spi"
 	"github.com/nmsim/nmsim/firmware/device"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
@@ -30,16 +27,10 @@ func On(d *device.Device) Target {
 		t.SPI = d.Tx
 	}
 	if d.CanReset() {
-		t.Reset = func() {
-			t.Port.Write(spi.FPGAReset, 0) // If the link fails, the port keeps the error.
-			time.Sleep(resetPause)
-		}
+		t.Reset = func() { device.PulseReset(t.Port) }
 	}
 	return t
 }
-
-// resetPause is generous, since no source says how long a bridge holds G_RESET_ low.
-const resetPause = 50 * time.Millisecond
 
 func (t *Target) neurons() int { return t.Board.Part.Neurons * t.Board.Chips }
 

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"embed"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -15,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/nmsim/nmsim/firmware/host/turns"
+	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
 )
 
 // simavr is under the GPL, so nmsim ships only these sources, and links them with it on the user's machine.
@@ -84,13 +86,12 @@ func findSimavr() (string, fs.FileInfo) {
 	return "", nil
 }
 
-// keep copies a program so that another run never sees part of it.
+// keep copies a program to the cache. Until the copy is whole and executable, another run does not find it.
 func keep(program, path string) error {
 	code, err := os.ReadFile(program)
 	if err != nil {
 		return err
 	}
-	partial := fmt.Sprint(path, ".", os.Getpid())
-	defer os.Remove(partial) //nolint:errcheck // It is gone after the rename.
-	return cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(partial, code, 0o700), os.Rename(partial, path))
+	write := func(w io.Writer) error { _, err := w.Write(code); return err }
+	return cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), atomicfile.Write(path, write), os.Chmod(path, 0o700))
 }
