@@ -51,12 +51,12 @@ type pictures struct {
 }
 
 func (a *album) examples(k *knowledgefile.Knowledge, ncr uint8) (*Set, *labelColumn, error) {
-	if a.options.Window.Rows > 0 || a.options.Scale.Kind != ScaleAuto {
-		return nil, nil, a.errorf("it holds pictures, and --window and --scale are for tables")
-	}
 	context, err := a.contextToLearn(k, ncr)
 	if err != nil {
 		return nil, nil, err
+	}
+	if a.options.Window.Rows > 0 || a.options.Scale.Kind != ScaleAuto {
+		return nil, nil, a.errorf("it holds pictures, and --window and --scale are for tables")
 	}
 	sets, labels, err := a.read(nil, context)
 	if err != nil {
@@ -82,7 +82,7 @@ func (a *album) contextToLearn(k *knowledgefile.Knowledge, ncr uint8) (knowledge
 func (a *album) learned(k *knowledgefile.Knowledge, ncr uint8) (knowledgefile.Context, error) {
 	switch context := k.Context(ncr); {
 	case context == nil:
-		return knowledgefile.Context{}, a.errorf("the knowledge does not say to what size pictures are averaged; only .nmk and .json keep that")
+		return knowledgefile.Context{}, a.errorf("the knowledge does not say to what size pictures are averaged; %s", useOwnFormat)
 	case context.Recipe.Picture == knowledgefile.Size{}:
 		return *context, a.errorf("the neurons of %s learned a table, not pictures", registers.DescribeContext(ncr))
 	default:

@@ -111,12 +111,21 @@ func (t *table) newSet(label int, k *knowledgefile.Knowledge, ncr uint8) (*Set, 
 		t.options.Scale.begin(s)
 	case learned != nil && length == len(s.columns):
 		s.rule, s.Context = reuse, *learned
+		if size := learned.Recipe.Picture; size != (knowledgefile.Size{}) {
+			t.notef("the neurons of %s learned pictures, so each row is taken as the greys of one of %v, line by line", registers.DescribeContext(ncr), size)
+		}
 	// Trailing zeros cannot be told from unused memory in a neuron, so the table may be wider.
 	case learned == nil && (len(t.options.Features) > 0 || length == len(s.columns) || length < len(s.columns) && t.mostlyZero(s.columns[len(s.columns)-1])):
 		s.rule, s.Context.Recipe = bytesOnly, t.recipe(s.columns, label)
 	default:
-		return nil, t.errorf("it has %d features, and the neurons of %s hold %d; choose the columns with --features and --label",
-			len(s.columns), registers.DescribeContext(ncr), length)
+		advice := "choose the columns with --features and --label"
+		switch {
+		case learned == nil && length > len(s.columns):
+			advice = "they may have learned windows of a signal, or pictures; " + useOwnFormat
+		case learned != nil && learned.Recipe.Picture != knowledgefile.Size{}:
+			advice = "they learned pictures, not a table"
+		}
+		return nil, t.errorf("it has %d features, and the neurons of %s hold %d; %s", len(s.columns), registers.DescribeContext(ncr), length, advice)
 	}
 	return s, nil
 }

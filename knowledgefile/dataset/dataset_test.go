@@ -119,7 +119,8 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		{strings.Repeat("1,", 129) + "a\n", "row 1, column 129: there are 129 features, and a curie neuron holds 128"},
 		{"1,cr\xE8me\n", "not UTF-8"},
 		{"\uFEFF1,cr\xE8me\n", "not UTF-8"},
-		{"PK\x03\x04\x00", "not text"},
+		{"PK\x03\x04\x00", "a workbook"},
+		{"ab\x00", "not text"},
 		{strings.Repeat("1", maxLine+1), "a line of more than 1 MiB"},
 	} {
 		if got, err := learn(c[0], Options{}); err == nil || !strings.Contains(err.Error(), c[1]) {

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/nmsim/nmsim/knowledgefile/textfile"
 	"github.com/nmsim/nmsim/registers"
 )
 
@@ -27,7 +28,7 @@ const (
 )
 
 func isIDX(start []byte) bool {
-	return len(start) == 4 && start[0] == 0 && start[1] == 0 && start[2] >= idxBytes && start[2] <= idxLastType
+	return len(start) >= 4 && start[0] == 0 && start[1] == 0 && start[2] >= idxBytes && start[2] <= idxLastType
 }
 
 type idxFile struct {
@@ -140,7 +141,7 @@ func (f *idxFile) labels(count int, required bool) (*labelColumn, error) {
 }
 
 func readIDXLabels(r io.Reader, pictures int, into *labelColumn) error {
-	content, err := unzipped(r)
+	content, _, err := textfile.Gunzip(r)
 	if err != nil {
 		return err
 	}

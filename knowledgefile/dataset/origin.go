@@ -1,13 +1,14 @@
 package dataset
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"regexp"
 	"slices"
 
 	"github.com/nmsim/nmsim/knowledgefile"
@@ -48,6 +49,9 @@ func (o *origin) notef(format string, args ...any) {
 	}
 }
 
+// useOwnFormat ends a message about a knowledge that has lost how its vectors were made.
+const useOwnFormat = "only .nmk and .json keep that, so use the one that learn wrote"
+
 // followRecipe completes the options for examples. Those for a context that has neurons must agree with its recipe.
 func (o *origin) followRecipe(k *knowledgefile.Knowledge, ncr uint8) error {
 	given := &o.options
@@ -67,7 +71,7 @@ func (o *origin) followRecipe(k *knowledgefile.Knowledge, ncr uint8) error {
 			conflict = "--scale"
 		}
 		if conflict != "" && k.Context(ncr) == nil {
-			return o.errorf("%s cannot be held against how the neurons were learned, since only .nmk and .json keep that; load one of those, or choose another --context", conflict)
+			return o.errorf("%s may not agree with how the neurons were learned; %s, or choose another --context", conflict, useOwnFormat)
 		}
 		if conflict != "" {
 			return o.errorf("%s does not agree with how the neurons of %s were learned; leave it out, or choose another --context", conflict, registers.DescribeContext(ncr))
@@ -85,6 +89,10 @@ func (o *origin) followRecipe(k *knowledgefile.Knowledge, ncr uint8) error {
 	return nil
 }
 
+// pictureMark matches the first bytes, in hexadecimal, of a PNG or JPEG file, and of the pictures that are
+// then refused: BMP, GIF, TIFF in either byte order, WebP, and HEIC or AVIF.
+var pictureMark = regexp.MustCompile(`^(89504e47|ffd8ff|424d.{8}0{8}|474946383[79]61|49492a00|4d4d002a|52494646.{8}57454250|0000.{4}66747970)`)
+
 // open tells the kind of input by its first bytes.
 func (o *origin) open(r io.Reader) (input, error) {
 	if file, ok := r.(fs.File); ok {
@@ -98,25 +106,22 @@ func (o *origin) open(r io.Reader) (input, error) {
 			r = &countingReader{Reader: r, size: info.Size(), report: o.options.Progress}
 		}
 	}
-	content, err := unzipped(r)
+	content, _, err := textfile.Gunzip(r)
 	if err != nil {
 		return nil, o.errorf("%w", err)
 	}
-	start, err := content.Peek(4)
-	switch {
-	case err != nil && !errors.Is(err, io.EOF):
+	if _, err := content.Peek(4); err != nil && !errors.Is(err, io.EOF) {
 		return nil, o.errorf("%w", err)
+	}
+	switch start, _ := content.Peek(min(16, content.Buffered())); {
 	case isIDX(start):
 		return &album{o, &idxFile{origin: o, content: content}}, nil
-	case bytes.HasPrefix(start, []byte("\x89PNG")), bytes.HasPrefix(start, []byte("\xFF\xD8\xFF")), isPictureName(o.name):
+	case pictureMark.MatchString(hex.EncodeToString(start)), isPictureName(o.name):
 		return &album{o, &onePicture{o, content}}, nil
+	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
+		return nil, o.errorf(`it is a workbook or a ZIP archive; save it as "CSV UTF-8", or unpack it`)
 	}
 	return openTable(o, content)
-}
-
-func unzipped(r io.Reader) (*bufio.Reader, error) {
-	content, _, err := textfile.Gunzip(r)
-	return content, err
 }
 
 type countingReader struct {

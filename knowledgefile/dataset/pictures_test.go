@@ -211,6 +211,35 @@ func TestDirectoriesOfPictures(t *testing.T) {
 	}
 }
 
+func TestInputOfAnotherKindIsNamed(t *testing.T) {
+	inFiles(t, map[string]string{
+		"set/a/1.png": string(plain(t, 3, color.Black, "png")),
+		"bmp":         "BMf\x00\x00\x00\x00\x00\x00\x006\x00\x00\x00\xF0", "gif": "GIF89a\x01\x00\x01\x00\x80", "tiff": "II*\x00\x08\x00",
+		"heic": "\x00\x00\x00\x18ftypheic", "webp": "RIFF\x10\x00\x00\x00WEBP", "xlsx": "PK\x03\x04\xF0",
+		"pixels": "BMI,GIF8,kind\n1,2,a\n", "narrow": "x\n1\n", "wide": "1,2,3,4,a\n",
+	})
+	k := knowledgefile.New()
+	storing(t, k)(LoadExamples("set", k, Options{Size: knowledgefile.Size{Width: 2, Height: 1}}))
+	const foreign = "it is not a PNG or JPEG"
+	for path, want := range map[string]string{
+		"bmp": foreign, "gif": foreign, "tiff": foreign, "heic": foreign, "webp": foreign, "xlsx": "a workbook",
+		"pixels": "[1 2]a pixels: the neurons of context 1, L1 learned pictures", "wide": "they learned pictures, not a table",
+	} {
+		if got := listing(LoadQueries(path, k, Options{})); !strings.Contains(got, want) {
+			t.Errorf("%s gave %s", path, got)
+		}
+	}
+	if got := listing(LoadExamples("pixels", k, Options{})); !strings.Contains(got, "learned pictures, so each row") {
+		t.Errorf("a table was added to pictures with %s", got)
+	}
+	k.Contexts, k.Records[0].Memory[1] = nil, 1
+	for _, path := range []string{"set", "narrow"} {
+		if got := listing(LoadQueries(path, k, Options{})); !strings.Contains(got, useOwnFormat) {
+			t.Errorf("%s, for a knowledge with no recipe, gave %s", path, got)
+		}
+	}
+}
+
 func TestLinksAreFollowedButNotInCircles(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("links need a privilege")

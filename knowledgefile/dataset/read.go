@@ -157,7 +157,7 @@ func (t *table) readVector(r *row, s *Set, values []float64) error {
 		if !isByte(value) {
 			allBytes = false
 			if s.rule == bytesOnly {
-				why := "the knowledge holds no scaling; only .nmk and .json keep it"
+				why := "the knowledge holds no scaling; " + useOwnFormat
 				if t.options.Scale.Kind == ScaleNone {
 					why = "--scale is none"
 				}
