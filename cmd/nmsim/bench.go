@@ -13,7 +13,7 @@ import (
 
 func (a *app) benchCommand() *cobra.Command {
 	var large, asJSON bool
-	var duration time.Duration
+	duration := 200 * time.Millisecond
 	c := &cobra.Command{
 		Use:   "bench [flags]",
 		Short: "Measure the simulator against real time on this machine",
@@ -28,7 +28,7 @@ is a lower bound for a single query.`,
 		RunE:    func(*cobra.Command, []string) error { return a.bench(bench.Workloads(large), duration, asJSON) },
 	}
 	c.Flags().BoolVar(&large, "large", false, "add chains of 65,536 and 1,048,576 neurons")
-	c.Flags().DurationVar(&duration, "time", 200*time.Millisecond, "how long to time each job")
+	parsedFlag(c, &duration, "time", fmt.Sprintf("the `time` to give each job (default %v)", duration), positiveDuration)
 	c.Flags().BoolVar(&asJSON, "json", false, "print JSON Lines")
 	return c
 }

@@ -43,8 +43,7 @@ type boardRun struct {
 }
 
 func (s *boardSession) addBoardFlags(c *cobra.Command) {
-	parsedFlag(c, &s.board, "board", "the `board`: neuroshield (default), neurostamp, braincard, cm1k-i2c or arduino101", bus.BoardNamed,
-		namesOf(bus.Boards(), func(b bus.Board) string { return b.Name })...)
+	addBoardFlag(c, &s.board, "default neuroshield")
 	s.addFlags(c)
 	flags := c.Flags()
 	parsedFlag(c, &s.selectPin, "cs", "the `pin` of the chip's select, such as 10 or GPIO25 (default: the board's)", func(text string) (*board.Pin, error) {
@@ -57,9 +56,9 @@ func (s *boardSession) addBoardFlags(c *cobra.Command) {
 	flags.BoolVar(&s.showRegisters, "registers", false, "print a table of the commands and clocks on each register")
 	flags.StringVar(&s.recordPath, "record", "", "write the traffic to a `file`, as a script that replays")
 	flags.StringVar(&s.vcdPath, "vcd", "", "write the wires of SPI and I2C to a VCD `file`, for PulseView or GTKWave")
-	flags.StringSliceVar(&s.faultTexts, "fault", nil, "break the hardware with a `fault`: "+rig.FaultForms)
+	flags.StringSliceVar(&s.faultTexts, "fault", nil, "break the hardware with a `fault`: "+rig.FaultForms+"; may be repeated")
 	complete(c, "fault", rig.FaultNames())
-	flags.Uint64Var(&s.faults.Seed, "seed", 1, "the `number` that decides what a fault leaves open")
+	flags.Uint64Var(&s.faults.Seed, "seed", 1, "the `number` that seeds what a fault leaves open")
 }
 
 func (s *boardSession) beginBoard() (err error) {
@@ -109,8 +108,8 @@ func (s *boardSession) wireBoard() error {
 
 func (s *boardSession) powerOn() (*boardRun, error) {
 	run := &boardRun{tally: report.Tally{}}
-	config := s.config(registers.Part{}, 0)
-	config.Board, config.Faults, config.Observers = s.board, s.faults, []registers.Observer{run.tally.Observe}
+	config := s.configOn(s.board, registers.Part{}, 0)
+	config.Faults, config.Observers = s.faults, []registers.Observer{run.tally.Observe}
 	config.Stimulus, config.Limit = s.stimulus, s.limit
 	if s.recordFile != nil {
 		config.Record = s.recordFile

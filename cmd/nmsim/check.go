@@ -1,17 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/bus/capture"
 	"github.com/nmsim/nmsim/bus/capture/samples"
-	"github.com/nmsim/nmsim/bus/vcd"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/report"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/firmware/script"
-	"github.com/nmsim/nmsim/registers"
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 )
@@ -52,8 +51,7 @@ the rest. The model starts empty, unless --load gives it the board's neurons.`,
 		Args: needs(1, 1, "one capture"),
 		RunE: func(_ *cobra.Command, args []string) error { return o.end(o.run(args[0])) },
 	}
-	parsedFlag(c, &o.board, "board", "the `board` of a serial capture (default: neuroshield, or cm1k-i2c for I2C alone)", bus.BoardNamed,
-		namesOf(bus.Boards(), func(b bus.Board) string { return b.Name })...)
+	addBoardFlag(c, &o.board, "default: neuroshield for SPI, and cm1k-i2c for I2C alone")
 	o.addFlags(c)
 	flags := c.Flags()
 	_ = flags.MarkHidden("clock") // it is refused below, with the reason
@@ -105,8 +103,9 @@ func (o *checkOptions) check(path string) error {
 	if err != nil {
 		return err
 	}
-	config := o.hardware(file.Declared(), check.Map)
-	config.Place = check.Place
+	part, chips := capture.Hardware(file.Declared())
+	config := o.configOn(o.board, part, chips)
+	config.Board, config.Place = cmp.Or(o.board, capture.Board(file.Declared(), check.Map)), check.Place
 	r, err := o.build(config)
 	if err != nil {
 		return err
@@ -149,18 +148,6 @@ func (o *checkOptions) check(path string) error {
 		o.save = ""
 	}
 	return o.conclude(summary, r)
-}
-
-// hardware is what the flags ask for, and else what the capture shows. --board stands for a part and a number of chips.
-func (o *checkOptions) hardware(h *vcd.Header, mappings []capture.Mapping) rig.Config {
-	if o.board.Name != "" {
-		config := o.config(registers.Part{}, 0)
-		config.Board = o.board
-		return config
-	}
-	config := o.config(capture.Hardware(h))
-	config.Board = capture.Board(h, mappings)
-	return config
 }
 
 // likelyCauses lists what the user may not have said, for a capture with a wrong result.

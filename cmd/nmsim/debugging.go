@@ -12,7 +12,7 @@ import (
 // addDebuggingFlags adds --lines and --break-on, for the commands that run a program.
 func (a *app) addDebuggingFlags(c *cobra.Command, into *callstack.Options) {
 	into.Tell = func(remark string) { a.remark("%s", remark) }
-	parsedFlag(c, &into.Lines, "lines", "`which` call stacks to record for findings: auto (default), all or off", func(text string) (callstack.Lines, error) {
+	parsedFlag(c, &into.Lines, "lines", "the `choice` of call stacks to record for findings: auto, all or off (default auto)", func(text string) (callstack.Lines, error) {
 		return phrase.Choose("choice", text, callstack.Choices(), callstack.Lines.String)
 	}, namesOf(callstack.Choices(), callstack.Lines.String)...)
 	parsedFlag(c, &into.BreakOn, "break-on", "stop the program for a debugger at a finding of this `rule`, or all; may be repeated", func(text string) ([]string, error) {

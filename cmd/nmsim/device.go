@@ -23,8 +23,8 @@ type deviceFlags struct {
 	device *device.Device // nil until it is borrowed
 }
 
-func (f *deviceFlags) addDeviceFlags(c *cobra.Command) {
-	f.addLinkFlags(c)
+func (f *deviceFlags) addDeviceFlags(c *cobra.Command, boardAbsence string) {
+	f.addLinkFlags(c, boardAbsence)
 	c.Flags().StringVar(&f.devicePath, "device", "", "use the real board at a device `file`, such as /dev/spidev0.0 or /dev/i2c-1")
 	c.Flags().StringVar(&f.backupPath, "backup", "", "first save the board's neurons to a new .nmk `file` (default: board-backup-N.nmk)")
 }

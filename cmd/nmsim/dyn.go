@@ -25,8 +25,6 @@ func (a *app) dynCommand() *cobra.Command {
 		Long: `The neurodynamic classifier finds the nearest prototype by letting a state climb
 a sum of radial basis functions. These commands use it alone. On the chip it is
 the co-processor: see "nmsim example coprocessor" and "nmsim classify --dyn".`,
-		Args: cobra.ArbitraryArgs,
-		RunE: helpOrUnknown("command"),
 	}
 	c.AddCommand(a.dynSolveCommand(), a.dynPaperCommand(), a.dynRestoreCommand())
 	return c
@@ -41,7 +39,9 @@ type dynLab struct {
 }
 
 func (l *dynLab) addFlags(c *cobra.Command, directory string) {
-	c.Flags().StringVarP(&l.directory, "out", "o", directory, "the `directory` for the pictures")
+	c.Flags().StringVarP(&l.directory, "output", "o", directory, "the `directory` for the pictures")
+	c.Flags().StringVar(&l.directory, "out", directory, "the `directory` of --output, by its older name")
+	_ = c.Flags().MarkHidden("out")
 	c.Flags().Uint64Var(&l.Seed, "seed", 1, "the `number` that seeds the random choices")
 	c.Flags().BoolVar(&l.json, "json", false, "print JSON Lines")
 }
@@ -103,7 +103,7 @@ func (a *app) dynPaperCommand() *cobra.Command {
 		Use:       "paper [flags] [EXPERIMENT...]",
 		Short:     "Rerun the paper's experiments",
 		Long:      long,
-		Example:   "  nmsim dyn paper\n  nmsim dyn paper table2 --trials 10000\n  nmsim dyn paper fig7 --seed 5 --out pictures",
+		Example:   "  nmsim dyn paper\n  nmsim dyn paper table2 --trials 10000\n  nmsim dyn paper fig7 --seed 5 -o pictures",
 		ValidArgs: namesOf(experiments.All(), name),
 		Args:      cobra.ArbitraryArgs,
 		RunE: func(c *cobra.Command, names []string) error {

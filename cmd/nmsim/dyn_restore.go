@@ -36,7 +36,7 @@ If no image is given, it uses four built-in drawings.
 This is an associative memory and not a filter: each column comes back as that
 column of one of the remembered images.`,
 		Example: `  nmsim dyn restore
-  nmsim dyn restore cat.jpg dog.jpg owl.png --noise 0.6 --out restored
+  nmsim dyn restore cat.jpg dog.jpg owl.png --noise 0.6 -o restored
   nmsim dyn restore cat.jpg dog.jpg --damaged scratched.png`,
 		RunE: func(c *cobra.Command, paths []string) error {
 			if len(o.damaged) > 0 && c.Flags().Changed("noise") {

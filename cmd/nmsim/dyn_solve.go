@@ -39,7 +39,7 @@ the paper's equation unchanged, with exact products and no gain control.`,
 		RunE: func(_ *cobra.Command, args []string) error { return o.solveAll(args[0]) },
 	}
 	flags := c.Flags()
-	flags.BoolVar(&o.json, "json", false, "print a JSON line for each case")
+	flags.BoolVar(&o.json, "json", false, "print JSON Lines")
 	flags.BoolVar(&o.circuit.Trajectory, "trajectory", false, "with --json, give the path too")
 	flags.BoolVar(&o.gainControl, "gain-control", false, "settle in a few time constants, gamma/2K, by the same path")
 	flags.BoolVar(&o.circuit.NoNulling, "no-nulling", false, "leave the multiplier's offset in the loop, as the paper does")
@@ -50,7 +50,13 @@ the paper's equation unchanged, with exact products and no gain control.`,
 		return map[string]*dynclass.MLP{"table1": dynclass.Table1(), "closed": dynclass.ClosedForm()}[name], err
 	}, names...)
 	parsedFlag(c, &o.fraction, "width", "use this `fraction` of g_sup in place of gamma", positiveReal)
-	parsedFlag(c, &o.circuit.Timeout, "timeout", "cut a run off after these simulated `seconds`", positiveReal)
+	parsedFlag(c, &o.circuit.Timeout, "timeout", "cut a run off at this simulated `time`, such as 2us, or in seconds", func(text string) (float64, error) {
+		if seconds, err := positiveReal(text); err == nil {
+			return seconds, nil
+		}
+		d, err := positiveDuration(text)
+		return d.Seconds(), err
+	})
 	parsedFlag(c, &o.circuit.Mismatch, "mismatch", "the standard `deviation` of every weight's relative error", zeroToOne)
 	parsedFlag(c, &o.circuit.Noise, "noise", "the standard `deviation` of the noise, as a share of full scale", zeroToOne)
 	parsedFlag(c, &o.circuit.Bits, "bits", "round the output to this `number` of bits", positive)

@@ -11,7 +11,6 @@ import (
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/registers"
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 // parsed is a flag that is checked as it is read.
@@ -66,15 +65,38 @@ type hardwareFlags struct {
 }
 
 func (h *hardwareFlags) add(c *cobra.Command) {
+	h.addChainFlags(c)
+	parsedFlag(c, &h.frequency, "clock", "the chip's clock `frequency`, such as 16MHz (default: the datasheet's fastest)", registers.ParseFrequency)
+}
+
+// addChainFlags leaves --clock out.
+func (h *hardwareFlags) addChainFlags(c *cobra.Command) {
 	parsedFlag(c, &h.part, "chip", "the `part`: nm500, cm1k or curie", registers.PartNamed,
 		namesOf(registers.Parts(), func(p registers.Part) string { return p.Name })...)
 	parsedFlag(c, &h.chips, "chips", "the `number` of chips in the chain", positive)
-	parsedFlag(c, &h.frequency, "clock", "the chip's clock `frequency`, such as 16MHz (default: the datasheet's fastest)", registers.ParseFrequency)
 }
 
 // config describes the hardware. It uses part and chips, which may be zero, for flags that were not given.
 func (h *hardwareFlags) config(part registers.Part, chips int) rig.Config {
 	return rig.Config{Part: cmp.Or(h.part, part), Chips: cmp.Or(h.chips, chips), Frequency: h.frequency}
+}
+
+// configOn is config for a --board, which may be zero. One that is given stands for a part and a number of chips.
+func (h *hardwareFlags) configOn(board bus.Board, part registers.Part, chips int) rig.Config {
+	if board.Name != "" {
+		part, chips = registers.Part{}, 0
+	}
+	config := h.config(part, chips)
+	config.Board = board
+	return config
+}
+
+// addBoardFlag adds --board. The text says what its absence means.
+func addBoardFlag(c *cobra.Command, into *bus.Board, absence string) {
+	names := namesOf(bus.Boards(), func(b bus.Board) string { return b.Name })
+	last := len(names) - 1
+	usage := fmt.Sprintf("the `board`: %s or %s (%s)", strings.Join(names[:last], ", "), names[last], absence)
+	parsedFlag(c, into, "board", usage, bus.BoardNamed, names...)
 }
 
 // linkFlags are --board and --link-speed. Each is zero unless given.
@@ -83,9 +105,8 @@ type linkFlags struct {
 	linkSpeed registers.Frequency
 }
 
-func (l *linkFlags) addLinkFlags(c *cobra.Command) {
-	parsedFlag(c, &l.board, "board", "the `board`, with its link: neuroshield, neurostamp, braincard, cm1k-i2c or arduino101", bus.BoardNamed,
-		namesOf(bus.Boards(), func(b bus.Board) string { return b.Name })...)
+func (l *linkFlags) addLinkFlags(c *cobra.Command, boardAbsence string) {
+	addBoardFlag(c, &l.board, boardAbsence)
 	parsedFlag(c, &l.linkSpeed, "link-speed", "the link's clock `frequency` (default: the board's fastest on SPI, 100kHz on I2C)", registers.ParseFrequency)
 }
 
@@ -100,15 +121,4 @@ func positiveDuration(text string) (time.Duration, error) {
 		return 0, fmt.Errorf("%q is not a time above 0 with its unit, such as 2.5s or 300ms", text)
 	}
 	return d, nil
-}
-
-// checkPaths refuses what an unset shell variable leaves a flag for a file with: nothing, or the next flag.
-func checkPaths(c *cobra.Command) (err error) {
-	c.Flags().Visit(func(f *pflag.Flag) {
-		what, _ := pflag.UnquoteUsage(f)
-		if path := f.Value.String(); (what == "file" || what == "directory") && (path == "" || strings.HasPrefix(path, "--")) {
-			err = fmt.Errorf("--%s needs a %s, not %q", f.Name, what, path)
-		}
-	})
-	return err
 }

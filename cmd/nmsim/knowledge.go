@@ -30,7 +30,6 @@ func (a *app) knowledgeCommand() *cobra.Command {
 		Use:   "knowledge",
 		Short: "Show, convert and compare knowledge files",
 		Long:  "Show, convert and compare knowledge files. The extension picks the format:\n" + formats.String(),
-		RunE:  helpOrUnknown("knowledge command"),
 	}
 	files.AddCommand(a.showCommand(), a.convertCommand(), a.diffCommand())
 	return files
@@ -185,8 +184,7 @@ the neurons' answers. With --chip or --chips it also checks that the neurons fit
 		},
 	}
 	wordSizeFlag(c, &wordSize)
-	target.add(c)
-	_ = c.Flags().MarkHidden("clock") // The clock does not affect a file.
+	target.addChainFlags(c)
 	return c
 }
 

@@ -14,7 +14,6 @@ import (
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/report"
 	"github.com/nmsim/nmsim/firmware/host/linux"
 	"github.com/nmsim/nmsim/firmware/script"
-	"github.com/nmsim/nmsim/registers/phrase"
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
@@ -112,13 +111,11 @@ or nothing was checked; 2 for bad usage or input.`,
 				encoder := zapcore.NewConsoleEncoder(zap.NewDevelopmentEncoderConfig())
 				a.log = zap.New(zapcore.NewCore(encoder, zapcore.Lock(zapcore.AddSync(a.stderr)), zap.DebugLevel))
 			}
-			return checkPaths(c)
+			return checkFlags(c)
 		},
 	}
 	root.PersistentFlags().BoolVarP(&verbose, "verbose", "v", false, "log what is being done, on standard error")
-	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
-	})
+	root.SetFlagErrorFunc(explainFlagError)
 	cobra.EnableCommandSorting = false
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
@@ -131,6 +128,9 @@ or nothing was checked; 2 for bad usage or input.`,
 	group("Drivers", a.execCommand(), a.sketchCommand(), a.avrCommand(), a.serveCommand())
 	group("Timing", a.timingCommand(), a.checkCommand(), a.benchCommand())
 	group("Knowledge", a.learnCommand(), a.classifyCommand(), a.plotCommand(), a.knowledgeCommand(), a.dynCommand())
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	makeAlike(root)
 	return root
 }
 
@@ -142,24 +142,4 @@ func versionText() string {
 		return "devel"
 	}
 	return version
-}
-
-// helpOrUnknown runs a command that only holds others. Cobra would print help for a misspelt one too, and succeed.
-func helpOrUnknown(kind string) func(*cobra.Command, []string) error {
-	return func(c *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			return c.Help()
-		}
-		return phrase.UnknownName(kind, args[0], namesOf(c.Commands(), (*cobra.Command).Name))
-	}
-}
-
-// needs checks the number of arguments, and names what is missing. A negative most is no limit.
-func needs(least, most int, what string) cobra.PositionalArgs {
-	return func(c *cobra.Command, args []string) error {
-		if len(args) < least || most >= 0 && len(args) > most {
-			return fmt.Errorf("%s takes %s; see %s --help", c.Name(), what, c.CommandPath())
-		}
-		return nil
-	}
 }

@@ -11,15 +11,13 @@ import (
 	"github.com/nmsim/nmsim/firmware/probe"
 	"github.com/nmsim/nmsim/firmware/rig"
 	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
-	"github.com/nmsim/nmsim/registers"
 	"github.com/spf13/cobra"
 )
 
 type probeOptions struct {
 	*app
 	deviceFlags
-	part       registers.Part
-	chips      int
+	hardwareFlags
 	reportPath string
 	list       bool
 }
@@ -42,7 +40,7 @@ The exit status is 1 if the board disagreed, and 2 if the board or its link is f
   nmsim probe --device /dev/spidev0.0 --board braincard --report braincard.nms
   nmsim probe --device /dev/i2c-1
   nmsim probe --list`,
-		Args: needs(0, 0, "only flags"),
+		Args: needs(0, 0, "no arguments"),
 		RunE: func(*cobra.Command, []string) error {
 			switch {
 			case o.list == (o.devicePath != ""):
@@ -54,9 +52,8 @@ The exit status is 1 if the board disagreed, and 2 if the board or its link is f
 			return o.probe()
 		},
 	}
-	o.addDeviceFlags(c)
-	parsedFlag(c, &o.part, "chip", "the board's `part`, if not its usual one: nm500 or cm1k", registers.PartNamed, registers.NM500.Name, registers.CM1K.Name)
-	parsedFlag(c, &o.chips, "chips", "the `number` of chips in its chain, if not the usual", positive)
+	o.addDeviceFlags(c, "default: neuroshield on SPI, and cm1k-i2c on I2C")
+	o.addChainFlags(c)
 	c.Flags().StringVar(&o.reportPath, "report", "report.nms", "write the report to a `file`")
 	c.Flags().BoolVar(&o.list, "list", false, "list the experiments, and the rules that a link cannot observe")
 	return c

@@ -73,7 +73,7 @@ that differs fails. The board's own neurons are saved to a file first, and put b
 	flags.BoolVar(&o.json, "json", false, "print JSON Lines")
 	flags.BoolVar(&o.update, "update", false, "rewrite each script's expected values to what came")
 	parsedFlag(c, &o.via, "via", "the `interface` to the chip: direct, pins, spi or i2c", rig.InterfaceNamed, namesOf(rig.Interfaces(), rig.Interface.String)...)
-	o.addDeviceFlags(c)
+	o.addDeviceFlags(c, "default: none, or the usual one for --via or --device")
 	flags.StringVar(&o.restorePath, "restore", "", "run no script, but put a backup or other knowledge `file` on the --device for good")
 	flags.BoolVar(&o.pins, "pins", false, "drive the pins edge by edge, and count cycles (--via pins)")
 	o.addWaveformFlags(c)
@@ -114,16 +114,6 @@ func (o *runOptions) runAll(scripts []string) (err error) {
 	return nil
 }
 
-// hardware is what the flags ask for, and else what the script does. --board stands for a part and a number of chips.
-func (o *runOptions) hardware(part registers.Part, chips int) rig.Config {
-	if o.board.Name != "" {
-		part, chips = registers.Part{}, 0
-	}
-	config := o.config(part, chips)
-	config.Board, config.Via, config.LinkSpeed = o.board, o.via, o.linkSpeed
-	return config
-}
-
 func (o *runOptions) runOne(path string) error {
 	o.log.Info("running", zap.String("script", path))
 	text, err := o.open(path)
@@ -138,8 +128,8 @@ func (o *runOptions) runOne(path string) error {
 	events := 0
 	runner := &script.Runner{File: path}
 	runner.Open = func(part registers.Part, chips int) (_ script.Target, err error) {
-		config := o.hardware(part, chips)
-		config.Place = runner.Place
+		config := o.configOn(o.board, part, chips)
+		config.Via, config.LinkSpeed, config.Place = o.via, o.linkSpeed, runner.Place
 		config.Observers = append(config.Observers, func(*registers.Event) {
 			events++
 			if events%1024 == 0 && o.writeError() != nil {

@@ -67,7 +67,7 @@ its image runs as under nmsim avr. Without --mcu it is built with the host's C++
 	flags := c.Flags()
 	o.addAVRFlags(c, "build with the Arduino tools for this `board`, uno or mega, and run the image on simavr")
 	flags.StringArrayVar(&o.builder.Libraries, "library", nil, "a library's `directory`, or a directory of libraries; may be repeated")
-	flags.DurationVar(&o.sketch.Watchdog, "watchdog", 2*time.Second, "the processor time without traffic or output that counts as a hang")
+	flags.DurationVar(&o.sketch.Watchdog, "watchdog", 2*time.Second, "the processor `time` without traffic or output that counts as a hang")
 	flags.BoolVar(&o.builder.Sanitize, "sanitize", false, "check for bad memory accesses and undefined behaviour")
 	flags.BoolVar(&o.sketch.Debug, "debug", false, "run the sketch under gdb, stopped in setup()")
 	o.addRunFlags(c)
@@ -76,7 +76,7 @@ its image runs as under nmsim avr. Without --mcu it is built with the host's C++
 
 func (o *sketchOptions) addRunFlags(c *cobra.Command) {
 	c.Flags().StringVar(&o.sketch.Card, "sd", "", "the `directory` that is the SD card (default: no card)")
-	c.Flags().IntVar(&o.sketch.Loops, "loops", 10, "how many calls of loop() with bus traffic or output end the run, once input has ended")
+	c.Flags().IntVar(&o.sketch.Loops, "loops", 10, "end the run after this `number` of calls of loop() with bus traffic or output, once input has ended")
 	o.addBoardFlags(c)
 	o.addDebuggingFlags(c, &o.sketch.Debugging)
 }

@@ -41,7 +41,7 @@ through the board's link. If it falls short of --rate, the exit status is 1.`,
 		RunE:    func(*cobra.Command, []string) error { return o.run() },
 	}
 	o.add(c)
-	o.addLinkFlags(c)
+	o.addLinkFlags(c, "default: none, but the parallel bus")
 	o.addAllowFlag(c)
 	parsedFlag(c, &o.length, "vector", "budget for a vector of that many `bytes` (default: a neuron's length)", positive)
 	parsedFlag(c, &o.k, "k", "budget for that `number` of answers", positive)
