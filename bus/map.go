@@ -6,6 +6,8 @@ import "github.com/nmsim/nmsim/registers"
 // is not in the map goes to the chip, which ignores it.
 type Map struct {
 	ports [256]registers.Port // by the high byte of an address
+	// link is the chip's port, if it can fail. A script asks after every line.
+	link interface{ Err() error }
 }
 
 // NewMap makes a map that has only the chip.
@@ -15,6 +17,7 @@ func NewMap(chip registers.Port) *Map { return new(Map).With(registers.ModuleChi
 func (m *Map) With(module registers.Module, port registers.Port) *Map {
 	changed := *m
 	changed.ports[registers.At(module, 0)>>8] = port
+	changed.link, _ = changed.ports[0].(interface{ Err() error })
 	return &changed
 }
 
@@ -39,4 +42,9 @@ func (m *Map) ReadBytes(a registers.Address, into []byte) { m.portOf(a).ReadByte
 func (m *Map) WriteBytes(a registers.Address, values []byte) { m.portOf(a).WriteBytes(a, values) }
 
 // Err returns the first failure of the link to the chip.
-func (m *Map) Err() error { return registers.Err(m.ports[0]) }
+func (m *Map) Err() error {
+	if m.link == nil {
+		return nil
+	}
+	return m.link.Err()
+}

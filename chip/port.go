@@ -86,6 +86,10 @@ func (c *Chip) WriteBytes(a registers.Address, values []byte) {
 	sr := c.mode&registers.ModeSR != 0
 	switch {
 	case len(values) == 0:
+	case len(values) == 1 && a == registers.COMP && !sr:
+		c.markComponents(c.begin(registers.Write, a), 1)
+		c.chain.Feed(values[0])
+		c.finish(uint16(values[0]), 1)
 	case a == registers.COMP && !sr:
 		c.markComponents(c.begin(registers.Write, a), len(values))
 		c.chain.FeedAll(values)

@@ -34,7 +34,8 @@ func (c *Checker) write(e *registers.Event) {
 		if !c.midVector {
 			c.vectorBegan = c.suspect(registers.OfVector)
 		}
-		c.midVector, c.answers = true, answers{}
+		c.midVector = true
+		c.answers = answers{}
 	case registers.LCOMP:
 		c.components(e, "the vector")
 		c.endVector(e)

@@ -28,6 +28,7 @@ type parser struct {
 	neurons    int
 	components [registers.MaxLength]byte
 	spellings  map[string]*registers.Register
+	firstValue int // where a write's values begin in its line
 }
 
 // begin reads a line's first word, which says whether it needs a chip.
@@ -135,6 +136,7 @@ func (p *parser) write() error {
 		return err
 	}
 	first := p.at
+	p.firstValue = first
 	// A neuron's worth of plain bytes goes out as one burst, before any other values.
 	p.vector = p.plainBytes(p.components[:0])
 	if err := p.list("a value", 0xFFFF, false); err != nil {
@@ -150,7 +152,12 @@ func (p *parser) write() error {
 	case words == 2 && p.address == registers.CAT && thousands.Match(p.words.line[first:p.at]):
 		return errors.New("this may be one category or two: leave the comma out, or put a space after it")
 	}
-	return p.timing()
+	if v := p.values; len(p.vector) == 0 && len(v) == 1 && v[0].count == 1 && v[0].first <= 0xFF {
+		p.vector, p.values = append(p.vector, byte(v[0].first)), v[:0]
+	}
+	err := p.timing()
+	p.writesOneByte = len(p.vector) == 1 && len(p.values) == 0 && !p.clocks.made
+	return err
 }
 
 func keepsLastWrite(a registers.Address) bool {

@@ -32,6 +32,45 @@ type spool struct {
 
 func (l *level) innermost() *statement { return &l.open[len(l.open)-1] }
 
+// takeAll parses and takes each line of a text, and counts them in number.
+func (l *level) takeAll(r *Runner, text io.Reader, number *int) error {
+	return eachBlock(text, func(block []byte) (err error) {
+		for len(block) > 0 && err == nil {
+			line := firstLine(block)
+			block = block[len(line):]
+			if err := r.parse(*number+1, textfile.TrimEnding(line)); err != nil {
+				return err
+			}
+			*number++
+			if form, ok := r.parser.form(); ok {
+				block, err = l.takeAlike(r, form, block)
+				*number = r.parser.statement.line
+			} else {
+				err = l.take(r, &r.parser.statement)
+			}
+		}
+		return err
+	})
+}
+
+// takeAlike takes the parsed line, and those at the start of a block that have its form. It returns the rest.
+func (l *level) takeAlike(r *Runner, f form, block []byte) (rest []byte, err error) {
+	s := &r.parser.statement
+	for {
+		if len(l.open) == 0 {
+			err = r.run(s)
+		} else {
+			err = l.take(r, s)
+		}
+		value, length, size := f.match(block)
+		if err != nil || size == 0 {
+			return block, err
+		}
+		s.line, s.text, s.vector[0] = s.line+1, block[:length], value
+		block = block[size:]
+	}
+}
+
 func (l *level) take(r *Runner, s *statement) error {
 	depth := len(l.open)
 	switch {
@@ -110,13 +149,7 @@ func (l *level) replay(r *Runner, number int) error {
 	}
 	var inner level
 	defer inner.discard()
-	return eachLine(l.spool.file, func(line []byte) error {
-		number++
-		if err := r.parse(number, textfile.TrimEnding(line)); err != nil {
-			return err
-		}
-		return inner.take(r, &r.parser.statement)
-	})
+	return inner.takeAll(r, l.spool.file, &number)
 }
 
 func (l *level) discard() {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"sync/atomic"
 
+	"github.com/nmsim/nmsim/knowledgefile/textfile"
 	"github.com/nmsim/nmsim/registers"
 	"github.com/nmsim/nmsim/registers/phrase"
 )
@@ -27,6 +28,7 @@ type Runner struct {
 	Interrupt atomic.Bool
 
 	target    Target
+	link      interface{ Err() error } // the target's port, if it can fail
 	parser    parser
 	top       level
 	lines     int
@@ -45,7 +47,7 @@ var ErrInterrupted = errors.New("interrupted")
 // Run runs a whole script. Failed expectations are not errors.
 func (r *Runner) Run(text io.Reader) error {
 	defer r.top.discard()
-	if err := EachLine(text, r.Enter); err != nil {
+	if err := r.top.takeAll(r, textfile.NewReader(text), &r.lines); err != nil {
 		return withPlace(err, registers.Place{File: r.File, Line: r.lines + 1})
 	}
 	if r.Depth() > 0 {
@@ -101,6 +103,7 @@ func (r *Runner) open(part registers.Part, chips int) (err error) {
 	if err != nil {
 		return err
 	}
+	r.link, _ = r.target.Port.(interface{ Err() error })
 	r.parser.part = cmp.Or(r.target.Part, registers.NM500)
 	r.parser.neurons = r.parser.part.Neurons * max(1, r.target.Chips)
 	r.parser.spellings = map[string]*registers.Register{}
@@ -170,7 +173,16 @@ func (r *Runner) parse(number int, line []byte) error {
 
 func (r *Runner) run(s *statement) error {
 	r.current = s
-	if err := r.execute(s); err != nil {
+	var err error
+	if s.writesOneByte && r.target.Difference == nil {
+		// Most lines of a long script are these, and they expect nothing.
+		r.target.Port.WriteBytes(s.address, s.vector)
+		r.clock() // The pins may have queued the component, whose findings belong to this line.
+		err = r.stopped()
+	} else {
+		err = r.execute(s)
+	}
+	if err != nil {
 		return withPlace(err, r.place(s))
 	}
 	return nil
@@ -246,11 +258,7 @@ func (r *Runner) command(s *statement) error {
 	case poll:
 		r.poll(s, start)
 	}
-	if r.Interrupt.Load() {
-		r.verdict = verdict{}
-		return ErrInterrupted
-	}
-	if err := registers.Err(t.Port); err != nil {
+	if err := r.stopped(); err != nil {
 		// What a failed link gave says nothing about the chip.
 		r.verdict = verdict{}
 		return err
@@ -265,6 +273,17 @@ func (r *Runner) command(s *statement) error {
 		r.differs(s, s.clocks.extent, took, "expected %s, took %d", phrase.Plural(s.clocks.value, "clock"), took)
 	}
 	r.conclude(s)
+	return nil
+}
+
+// stopped returns why the script cannot go on, if it cannot.
+func (r *Runner) stopped() error {
+	switch {
+	case r.Interrupt.Load():
+		return ErrInterrupted
+	case r.link != nil:
+		return r.link.Err()
+	}
 	return nil
 }
 

@@ -42,6 +42,8 @@ type statement struct {
 	claims  []claim // of a status or a neuron
 	names   []string
 	body    []statement
+
+	writesOneByte bool // which is in vector, and expects no clocks
 }
 
 // values are one word of a list: V, V*N, A..B, or _ for any.

@@ -141,8 +141,7 @@ func shorten(text []byte, limit int) string {
 	return string(bytes.ToValidUTF8(text[:limit], nil)) + "..."
 }
 
-// plainBytes parses numbers such as 7, 255 or 0x1F, and stops before anything else. They are most of a
-// large script. It reads four bytes at once, because a branch on each digit would be mispredicted.
+// plainBytes parses numbers such as 7, 255 or 0x1F, and stops before anything else. They are most of a large script.
 func (w *words) plainBytes(into []byte) []byte {
 	line, at := w.line, w.at
 	for at < len(line) && len(into) < cap(into) {
@@ -154,10 +153,8 @@ func (w *words) plainBytes(into []byte) []byte {
 			copy(padded[:], line[at:])
 			four = binary.LittleEndian.Uint32(padded[:])
 		}
-		digits := four - 0x30303030
-		length := bits.TrailingZeros32((four+0x46464646|digits)&0x80808080) / 8
-		digits <<= (32 - 8*length) & 31
-		value, after := digits>>8&0xF*100+digits>>16&0xF*10+digits>>24, byte(four>>(8*length&31))
+		value, length := leadingDecimal(four)
+		after := byte(four >> (8 * length & 31))
 		switch {
 		case classes[after] == blank && length == 0:
 			at++
@@ -167,7 +164,7 @@ func (w *words) plainBytes(into []byte) []byte {
 			into, at = append(into, byte(value)), at+length
 		default:
 			hex, ok := hexByte(line[at:])
-			if !ok {
+			if !ok || classes[line[at+len("0x00")]] != blank {
 				w.at = at
 				return into
 			}
@@ -178,6 +175,15 @@ func (w *words) plainBytes(into []byte) []byte {
 	return into
 }
 
+// leadingDecimal counts the digits that four bytes begin with, and gives the value of up to three. It takes
+// them at once, because a branch on each digit would be mispredicted.
+func leadingDecimal(four uint32) (value uint32, length int) {
+	digits := four - 0x30303030
+	length = bits.TrailingZeros32((four+0x46464646|digits)&0x80808080) / 8
+	digits <<= (32 - 8*length) & 31
+	return digits>>8&0xF*100 + digits>>16&0xF*10 + digits>>24, length
+}
+
 // hexDigits has 0xFF for what is no digit.
 var hexDigits = func() (digits [256]byte) {
 	for c := range digits {
@@ -186,12 +192,13 @@ var hexDigits = func() (digits [256]byte) {
 	return digits
 }()
 
+// hexByte reads a number such as 0x1F, unless the text ends with it.
 func hexByte(text []byte) (value byte, ok bool) {
 	if len(text) < len("0x00 ") {
 		return 0, false
 	}
 	high, low := hexDigits[text[2]], hexDigits[text[3]]
-	return high<<4 | low, text[0] == '0' && text[1]|0x20 == 'x' && high|low <= 0xF && classes[text[4]] == blank
+	return high<<4 | low, text[0] == '0' && text[1]|0x20 == 'x' && high|low <= 0xF
 }
 
 // number reads a decimal, 0x or 0b number of at most limit.
