@@ -89,25 +89,28 @@ module neuromem #(
   end
 
   // A clock may start with a stray edge, so only periods that begin out of reset count.
-  real last_rise = -1;
+  real last_rise = -1, shortest_gap = 1s;
   int  shortest = 32'h7FFF_FFFF;  // in picoseconds
   always @(posedge G_CLK) begin : time_clock
-    real now, seconds;
+    real now, gap, seconds;
     int  period;
     now = $realtime;  // Inside an expression, some versions of Verilator drop its fraction.
-    seconds = (now - last_rise) / 1s;
-    // With no time scale, Icarus counts in seconds. The library takes a period of 0 to mean that.
-    period = seconds >= 1 ? 0 : seconds > 2e-3 ? 2_000_000_000 : int'(seconds * 1e12);
-    if (last_rise >= 0 && period < shortest) begin
-      shortest <= period;
-      `NMSIM_MUST(`NMSIM_CALL(pins_period)(handle, period));
+    gap = now - last_rise;
+    // Nearly every gap is like an earlier one, and converting it is slow.
+    if (last_rise >= 0 && (gap < shortest_gap || gap >= 1s)) begin
+      seconds = gap / 1s;
+      // With no time scale, Icarus counts in seconds. The library takes a period of 0 to mean that.
+      period = seconds >= 1 ? 0 : seconds > 2e-3 ? 2_000_000_000 : int'(seconds * 1e12);
+      shortest_gap <= gap;
+      if (period < shortest) begin
+        shortest <= period;
+        `NMSIM_MUST(`NMSIM_CALL(pins_period)(handle, period));
+      end
     end
     last_rise <= G_RESET_ ? now : -1;
   end
 
-  for (genvar i = 0; i < 16; i++) begin : open_collector
-    assign DATA[i] = own[i] ? 1'bz : 1'b0;
-  end
+  bufif0 open_collector[15:0] (DATA, 16'b0, own[15:0]);
   assign {DCO, UNC_, ID_, RDY} = {own[30], own[28:26]};
 
   final begin
