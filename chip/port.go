@@ -37,6 +37,12 @@ func (c *Chip) Queue(component byte) {
 	c.queued = append(c.queued, component)
 }
 
+// Room counts the components that fit before one overruns the neurons' length.
+func (c *Chip) Room() int {
+	c.drain()
+	return max(0, c.part.Length-c.chain.UnwrappedIndex())
+}
+
 func (c *Chip) drain() {
 	if queued := c.queued; len(queued) > 0 {
 		c.queued = queued[:0]

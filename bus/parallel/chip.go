@@ -148,8 +148,10 @@ func (c *Chip) fall() {
 func (c *Chip) ready() {
 	c.Decoder.End(nil)
 	c.committed = c.Core.Committed()
-	c.out = (c.out&^statusLines | c.result&statusLines | bus.RDY).With(bus.DCO, c.committed == c.Core.Size())
+	c.out = (c.out&^statusLines | c.result&statusLines | bus.RDY).With(bus.DCO, c.full())
 }
+
+func (c *Chip) full() bool { return c.Core.Committed() == c.Core.Size() }
 
 // unclocked takes a change of a line that does not wait for G_CLK.
 func (c *Chip) unclocked(changed bus.Pins) {

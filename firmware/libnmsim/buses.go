@@ -38,9 +38,14 @@ func (h *handle) write(c call) (int64, error) {
 		err = within("the value", c.second, math.MaxUint16)
 	}
 	if err == nil {
-		h.Port.Write(a, uint16(c.second))
+		h.writeAt(a, c)
 	}
 	return 0, err
+}
+
+func (h *handle) writeAt(a registers.Address, c call) {
+	h.Port.Write(a, uint16(c.second))
+	h.gatherComponents(c, a)
 }
 
 func (h *handle) burst(register int64, values buffer, do func(registers.Port, registers.Address, []byte)) (int64, error) {
@@ -139,7 +144,7 @@ func (h *handle) mapped(address int64) (registers.Address, error) {
 func (h *handle) mmioWrite(c call) (int64, error) {
 	a, err := h.mapped(c.first)
 	if err == nil {
-		h.Port.Write(a, uint16(c.second))
+		h.writeAt(a, c)
 	}
 	return 0, err
 }

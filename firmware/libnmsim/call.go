@@ -143,4 +143,7 @@ var functions = [C.FUNCTION_COUNT]function{
 	C.DO_FINDING_AT:    {"nmsim_finding_at", changesState, (*handle).findingAt},
 	C.DO_FINISH:        {"nmsim_finish", changesState, (*handle).finish},
 	C.DO_ERROR_COUNT:   {"nmsim_error_count", changesState, (*handle).errorCount},
+
+	C.DO_GATHERED_COMPONENTS: {"nmsim_write", carriesTraffic, (*handle).gatheredComponents},
+	C.DO_GATHERED_STEPS:      {"nmsim_pins", carriesTraffic, (*handle).gatheredSteps},
 }

@@ -1,9 +1,10 @@
 /* What the C and Go sides of the library share. */
 #pragma once
 
+#include "gather.h"
 #include "nmsim.h"
 
-/* The functions of nmsim.h, and the check at exit. */
+/* The functions of nmsim.h, the check at exit, and runs of gathered calls. */
 enum nmsim_function {
     DO_OPEN, DO_CLOSE, DO_READ, DO_WRITE, DO_READ_BYTES, DO_WRITE_BYTES, DO_BROADCAST,
     DO_SPI, DO_SPI_SELECT, DO_SPI_TRANSFER, DO_SPI_CONFIGURE, DO_I2C, DO_I2C_CONFIGURE,
@@ -11,6 +12,7 @@ enum nmsim_function {
     DO_RESET, DO_IDLE, DO_DELAY, DO_CLOCKS, DO_CYCLES, DO_NANOSECONDS, DO_LOAD, DO_SAVE, DO_LOOK,
     DO_RUN, DO_FAULT, DO_RECORD,
     DO_ALLOW, DO_FINDING_COUNT, DO_FINDING_AT, DO_FINISH, DO_ERROR_COUNT, DO_EXIT,
+    DO_GATHERED_COMPONENTS, DO_GATHERED_STEPS,
     FUNCTION_COUNT
 };
 

@@ -49,6 +49,7 @@ type handle struct {
 	number  int32
 	process *process
 	journal journal
+	queue   *queue // nil until it is first needed
 	closed  bool
 
 	mark         uint64 // of nmsim_run
@@ -128,6 +129,7 @@ func (p *process) each(visit func(*handle)) {
 	for _, found := range p.handles.Range {
 		h := found.(*handle)
 		h.Lock()
+		h.catchUp()
 		visit(h)
 		h.Unlock()
 	}
@@ -193,20 +195,28 @@ func (h *handle) end() {
 func (h *handle) close(call) (int64, error) {
 	h.end()
 	h.closed = true
+	h.releaseQueue()
 	h.process.handles.Delete(h.number)
 	h.process.latest.CompareAndSwap(h, nil)
 	return 0, nil
 }
 
-// perform runs one call with the chip's lock held. No panic may unwind into C.
-func (h *handle) perform(c *call) (result int64) {
-	f := &functions[c.function]
+// perform runs one call, after any that C has gathered.
+func (h *handle) perform(c *call) int64 {
 	h.Lock()
+	h.catchUp()
+	result := h.performLocked(c)
+	h.Unlock()
+	return result
+}
+
+// performLocked lets no panic unwind into C.
+func (h *handle) performLocked(c *call) (result int64) {
+	f := &functions[c.function]
 	defer func() {
 		if cause := recover(); cause != nil {
 			result = h.refuse(f, codedError{fmt.Errorf("internal error: %v", cause), C.NMSIM_INTERNAL})
 		}
-		h.Unlock()
 	}()
 	if h.closed {
 		return h.process.fail(codedError{notOpen(h.number), C.NMSIM_BAD_HANDLE})

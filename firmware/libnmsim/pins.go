@@ -11,15 +11,23 @@ import (
 )
 
 func (h *handle) pins(c call) (int64, error) {
-	levels := bus.Pins(c.first)
-	h.busInUse = h.busInUse || levels&(bus.DS|bus.ResetN|bus.CSN) == bus.DS|bus.ResetN
+	h.step(bus.Pins(c.first))
+	h.gatherSteps()
+	return int64(int32(h.Pins.Outputs())), nil
+}
+
+func (h *handle) step(levels bus.Pins) {
+	if !h.busInUse {
+		h.busInUse = levels&(bus.DS|bus.ResetN|bus.CSN) == bus.DS|bus.ResetN
+	}
 	if faults := &h.Config.Faults; h.busInUse && (faults.NoBoard || faults.StuckLow|faults.StuckHigh != 0) {
 		registers.Reporter(h.Checker.Report).About("fault").Reportf("not-simulated", "the faults no-board and stuck-data do not affect the pins")
 	}
-	h.wasReset = h.wasReset || !levels.High(bus.ResetN)
+	if !levels.High(bus.ResetN) {
+		h.wasReset = true
+	}
 	h.lastLevels = levels
 	h.Pins.Step(levels)
-	return int64(int32(h.Pins.Outputs())), nil
 }
 
 // pinsUnknown reports each line at x or z that the chip is listening to. A design's
