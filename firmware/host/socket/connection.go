@@ -44,9 +44,9 @@ var (
 // system discards what it has not yet sent. So replies are delayed until the client is quiet, unless it
 // has waited for about as many before.
 type connection struct {
-	conn  net.Conn
-	isTCP bool
-	replyBuffer
+	conn    net.Conn
+	isTCP   bool
+	replies []byte // not yet sent
 
 	awaited        int // the most bytes of replies that the client has waited for
 	heldFor        time.Duration
@@ -226,4 +226,8 @@ func (c *connection) close() {
 		}
 	}
 	_ = c.conn.Close()
+}
+
+func (c *connection) reply(status byte, body []byte) {
+	c.replies = append(append(c.replies, status, byte(len(body)>>8), byte(len(body))), body...)
 }

@@ -34,44 +34,6 @@ type transport interface {
 	setFrame(open bool, patience time.Duration)
 }
 
-type replyBuffer struct{ replies []byte }
-
-func (b *replyBuffer) reply(status byte, body []byte) {
-	b.replies = append(append(b.replies, status, byte(len(body)>>8), byte(len(body))), body...)
-}
-
-// plainStream is the transport for a peer that reads each reply that it asks for.
-type plainStream struct {
-	stream io.ReadWriter
-	replyBuffer
-}
-
-func (p *plainStream) send() {
-	if len(p.replies) > 0 {
-		_, _ = p.stream.Write(p.replies) // See transport for why this is no failure.
-		p.replies = p.replies[:0]
-	}
-}
-
-func (p *plainStream) Read(into []byte) (int, error) {
-	p.send()
-	count, err := p.stream.Read(into)
-	if isReset(err) {
-		err = io.EOF
-	}
-	return count, err
-}
-
-func (p *plainStream) setFrame(bool, time.Duration) {}
-
-// Serve performs a stream's requests until it ends, or the rig's time is up. If it ends in a way
-// that may have lost some, the rig's checker is told.
-func (l *Link) Serve(stream io.ReadWriter) {
-	t := &plainStream{stream: stream}
-	l.serve(t, bufio.NewReader(t))
-	t.send()
-}
-
 // serve reads requests through in, which buffers t.
 func (l *Link) serve(t transport, in *bufio.Reader) {
 	s := &session{Link: l, host: Host{Rig: l.Rig}, transport: t, in: in}

@@ -116,11 +116,7 @@ func FuzzRequests(f *testing.F) {
 	f.Add(append(request(socket.SPISettings, 0, 0, 0, 1, 3, 8), request(socket.Delay, 255, 255, 255, 255, 255, 255, 255, 255)...))
 	f.Fuzz(func(t *testing.T, requests []byte) {
 		link := newLink()
-		stream := struct {
-			io.Reader
-			io.Writer
-		}{bytes.NewReader(requests), io.Discard}
-		link.Serve(stream)
+		link.Perform(requests)
 		if link.Rig.SPI.Selected() || link.Rig.Clock.Elapsed() < 0 {
 			t.Fatalf("a frame is left open, or the time is wrong: %v", link.Rig.Clock.Elapsed())
 		}
