@@ -88,10 +88,10 @@ func (a *app) readRows(read func(string, io.Reader, *knowledgefile.Knowledge, da
 		defer file.Close() //nolint:errcheck // only read
 		input = file
 	}
-	show, finish := a.showProgress("reading")
-	options.Progress = func(done, total int64) { show(float64(done) / float64(max(1, total))) }
+	bar := a.startProgress("reading")
+	options.Progress = func(done, total int64) { bar.show(float64(done) / float64(max(1, total))) }
 	rows, err := read(path, input, k, options)
-	finish()
+	bar.finish()
 	if err != nil {
 		return nil, err
 	}
@@ -146,15 +146,4 @@ func (f *contextFlags) queryGCR(path string, k *knowledgefile.Knowledge) (uint8,
 		gcr = k.QueryGCR()
 	}
 	return gcr, k.CheckContext(path, gcr)
-}
-
-// progressStride is the number of rows between updates of a progress bar, because an update takes longer than a row.
-const progressStride = 256
-
-// showProgress starts a progress bar. It returns a function that shows the share that is done, and one that clears the bar.
-func (a *app) showProgress(what string) (show func(share float64), finish func()) {
-	const steps = 256
-	bar := console.Progress(a.stderr, what, steps)
-	// A bar that is full clears itself, so only finish fills it.
-	return func(share float64) { _ = bar.Set(min(steps-1, int(share*steps))) }, func() { _ = bar.Finish() }
 }

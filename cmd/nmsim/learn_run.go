@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/figures"
 	"github.com/nmsim/nmsim/firmware"
 	"github.com/nmsim/nmsim/firmware/fit"
@@ -106,10 +105,10 @@ func (o *learnRun) remarkOnHoldout(held *dataset.Set) {
 
 // chooseMAXIF sets the knowledge's MAXIF, and returns the spacing that goes with it.
 func (o *learnRun) chooseMAXIF(normal *dataset.Set) (spacing uint16, err error) {
-	show, finish := o.showProgress("choosing MAXIF")
-	novelty := firmware.Novelty{Knowledge: o.k, Normal: normal, Neurons: cmp.Or(o.neurons, o.chainSize()), Seed: o.seed, Progress: show}
+	bar := o.startProgress("choosing MAXIF")
+	novelty := firmware.Novelty{Knowledge: o.k, Normal: normal, Neurons: cmp.Or(o.neurons, o.chainSize()), Seed: o.seed, Progress: bar.show}
 	spacing, maxif, err := novelty.ChooseFields()
-	finish()
+	bar.finish()
 	if err != nil {
 		return 0, fmt.Errorf("%s: %w", o.path, err)
 	}
@@ -120,40 +119,26 @@ func (o *learnRun) chooseMAXIF(normal *dataset.Set) (spacing uint16, err error) 
 	return spacing, nil
 }
 
-// progress starts a progress bar. It returns a function that shows a step, and one that clears the bar.
-func (o *learnOptions) progress(what string, examples int) (show func(firmware.Step), finish func()) {
-	bar := console.Progress(o.stderr, what, int64(examples))
-	show = func(step firmware.Step) {
-		if step.Example == 0 {
-			bar.Describe(fmt.Sprintf("%s, pass %d", what, step.Pass))
-		}
-		if step.Example%progressStride == 0 {
-			_ = bar.Set(step.Example)
-		}
-	}
-	return show, func() { _ = bar.Finish() }
-}
-
 func (o *learnRun) teach(driver *firmware.Driver, lesson firmware.Lesson) (*firmware.Learned, error) {
-	show, finish := o.progress("learning", lesson.Examples.Len())
+	bar := o.startProgress("learning")
 	watched := lesson
 	watched.Watch = func(step firmware.Step) {
-		show(step)
+		bar.showStep(step, lesson.Examples.Len())
 		if o.curve != "" {
 			o.steps.Step(step)
 		}
 	}
 	learned, err := driver.Teach(watched)
-	finish()
+	bar.finish()
 	return learned, o.explainFullChain(err, lesson)
 }
 
 func (o *learnRun) fitNeurons(driver *firmware.Driver, lesson firmware.Lesson) (*firmware.Learned, error) {
-	show, finish := o.showProgress("fitting")
-	defer finish()
+	bar := o.startProgress("fitting")
+	defer bar.finish()
 	fitted, err := fit.Knowledge(lesson.Knowledge, lesson.Examples, fit.Options{
 		Neurons: cmp.Or(o.neurons, o.chainSize()), Seed: o.seed,
-		Progress: func(done, total int) { show(float64(done) / float64(total)) },
+		Progress: func(done, total int) { bar.show(float64(done) / float64(total)) },
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", o.path, err)
@@ -162,13 +147,9 @@ func (o *learnRun) fitNeurons(driver *firmware.Driver, lesson firmware.Lesson) (
 }
 
 func (o *learnRun) examine(driver *firmware.Driver, k *knowledgefile.Knowledge, held *dataset.Set) (*firmware.Exam, error) {
-	show, finish := o.showProgress("testing")
-	defer finish()
-	exam, err := driver.Examine(k, held, func(v *firmware.Verdict) {
-		if v.Row%progressStride == 0 {
-			show(float64(v.Row) / float64(held.Len()))
-		}
-	})
+	bar := o.startProgress("testing")
+	defer bar.finish()
+	exam, err := driver.Examine(k, held, func(v *firmware.Verdict) { bar.showRow(v.Row, held.Len()) })
 	return &exam, err
 }
 
@@ -178,9 +159,9 @@ func (o *learnRun) explainFullChain(err error, lesson firmware.Lesson) error {
 		return err
 	}
 	if !lesson.StoreAll {
-		show, finish := o.progress("sizing the chain", lesson.Examples.Len())
-		defer finish()
-		lesson.Watch = show
+		bar := o.startProgress("sizing the chain")
+		defer bar.finish()
+		lesson.Watch = func(step firmware.Step) { bar.showStep(step, lesson.Examples.Len()) }
 	}
 	part := o.config.Part
 	need, err := lesson.Size(part)

@@ -130,9 +130,9 @@ func (o *plotOptions) drawSpace(k *knowledgefile.Knowledge, context *knowledgefi
 			return none, err
 		}
 	}
-	show, finish := o.showProgress("drawing")
-	defer finish()
-	if err := space.Survey(driver, show); err != nil {
+	bar := o.startProgress("drawing")
+	defer bar.finish()
+	if err := space.Survey(driver, bar.show); err != nil {
 		return none, err
 	}
 	return space.Picture(), nil
