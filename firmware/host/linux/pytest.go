@@ -181,7 +181,7 @@ func (p *pytest) judge() string {
 	return strings.Join(texts, "\n")
 }
 
-// end judges the state that the test has left, and takes its faults away.
+// end judges the state that the test has left, and takes its neurons and faults away, since what runs next may not use the fixture.
 func (p *pytest) end() (failure string, err error) {
 	r := p.Rig
 	r.FinishProgram()
