@@ -21,6 +21,7 @@ type timingOptions struct {
 	rate      float64
 	json      bool
 
+	counts      map[timing.Verdict]int // of the datasheet's figures; nil for a budget
 	verdicts    []rateVerdict
 	overclocked bool
 }
@@ -100,28 +101,31 @@ func (o *timingOptions) run() error {
 	err := o.judgeClock(o.app, o.json, o.frequency, max(1, o.chips), o.parts()...)
 	o.overclocked = o.status != before
 	o.printVerdicts()
+	if o.json && o.counts != nil && err == nil {
+		o.out.JSON(map[string]any{
+			"type": "summary", "passed": o.status == 0,
+			"agree": o.counts[timing.Agrees], "contradicted": o.counts[timing.Contradicted], "failures": o.counts[timing.Differs],
+		})
+	}
 	return err
 }
 
 func (o *timingOptions) verify() error {
-	counts := map[timing.Verdict]int{}
+	o.counts = map[timing.Verdict]int{}
 	for _, part := range o.parts() {
 		rows, err := timing.Verify(part, o.maker(part))
 		if err != nil {
 			return err
 		}
 		for _, row := range rows {
-			counts[row.Verdict]++
+			o.counts[row.Verdict]++
 		}
 		o.printRows(part, rows)
 	}
-	if counts[timing.Differs] > 0 {
+	if o.counts[timing.Differs] > 0 {
 		o.raise(statusFailed)
 	}
 	if o.json {
-		o.out.JSON(map[string]any{
-			"type": "summary", "agree": counts[timing.Agrees], "contradicted": counts[timing.Contradicted], "failures": counts[timing.Differs],
-		})
 		return nil
 	}
 	o.out.Paragraph("", `"clocks" are counted from RDY on the model's pins; "cycles" are what a host that waits for RDY spends. `+
@@ -129,7 +133,7 @@ func (o *timingOptions) verify() error {
 		`The manual's microseconds for best match and top K fit neither figure, and NeuroMem API 6.3 (page 9) says 19 clocks an answer. `+
 		`The NM500's figures stand for the other parts too. `+timing.Sources)
 	o.out.Printf("\n%d figures agree with the datasheet, %d differ, and on %d it contradicts itself.\nNo clock count was measured on silicon.\n",
-		counts[timing.Agrees], counts[timing.Differs], counts[timing.Contradicted])
+		o.counts[timing.Agrees], o.counts[timing.Differs], o.counts[timing.Contradicted])
 	return nil
 }
 
