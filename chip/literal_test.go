@@ -16,7 +16,8 @@ type literal struct {
 	status                Status
 	clock                 uint64
 	facts                 Facts
-	nearest               uint16
+	nearest, searched     uint16
+	firedAND              uint16
 	answerers             int
 	standing              bool
 	unwrapped             int // the index, had it not wrapped
@@ -180,7 +181,7 @@ func (m *literal) component(b byte) {
 func (m *literal) fire() {
 	length := (m.unwrapped-1)%m.part.Length + 1
 	m.setIndex(0)
-	m.standing, m.assumed = true, 0
+	m.standing, m.assumed, m.firedAND = true, 0, 0xFFFF
 	bus, anyInContext := uint16(0x7FFF), false
 	m.eachInContext(func(n *literalNeuron) {
 		n.inBroadcast, anyInContext = true, true
@@ -190,6 +191,7 @@ func (m *literal) fire() {
 		if m.mode&0x20 != 0 || n.Distance < n.AIF {
 			n.fired, n.pending, n.Fires = true, true, true
 			bus &= n.Category()
+			m.firedAND &= n.CAT
 		}
 	})
 	m.each(func(n *literalNeuron) {
@@ -227,6 +229,7 @@ func (m *literal) learn(category uint16) {
 	})
 	if !known {
 		m.clock += 18
+		m.searched = d
 	}
 	if m.full() {
 		if category != 0 && !known {

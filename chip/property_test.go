@@ -48,6 +48,11 @@ func (d *duel) compare(op Op, a Address, got, want uint16) {
 	if !d.observed {
 		return
 	}
+	if op == Write && d.last.Mode&ModeSR == 0 {
+		if a == LCOMP && d.last.FiredAND != d.slow.firedAND || a == CAT && d.last.Facts.Has(Searched) && d.last.Bus != d.slow.searched {
+			d.t.Fatalf("%s: %d on the bus and %d fired; want %d, %d", bus.Name(a, op), d.last.Bus, d.last.FiredAND, d.slow.searched, d.slow.firedAND)
+		}
+	}
 	compared := DegenerateAtMINIF | OwnCategoryLimitsAIF | BornDegenerated | AIFFloor
 	if op == Read && (a == DIST || a == CAT) && d.slow.standing {
 		compared |= FlagOrdersAnswers | SkippedTies
@@ -212,6 +217,9 @@ func TestFastModelEqualsLiteralOne(t *testing.T) {
 					d := newDuel(t, c.part, c.chips, k, seed)
 					d.restore(c.filled, 3)
 					for range 500 {
+						if seed%4 >= 2 {
+							d.fast.Chain().PruneEagerly()
+						}
 						d.step()
 					}
 					d.lookAtAll()

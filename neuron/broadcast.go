@@ -1,10 +1,6 @@
 package neuron
 
 import (
-	"runtime"
-	"sync"
-	"sync/atomic"
-
 	"github.com/nmsim/nmsim/neuron/internal/kernel"
 	"github.com/nmsim/nmsim/registers"
 )
@@ -13,9 +9,14 @@ import (
 type broadcast struct {
 	committedAtBroadcast int
 	sentUnder            uint8 // GCR
+	knn                  bool
 	verdict              kernel.Verdict
 	status               registers.Status
 	search
+
+	pruned  bool   // some distances are only lower bounds
+	horizon uint16 // the distance from which keys are lacking
+	reveals int
 }
 
 // Feed takes one component of a vector, and clears the status.
@@ -44,19 +45,22 @@ func (c *Chain) FeedAll(components []byte) {
 // Fire takes a vector's last component, and lets the neurons in context fire:
 // those that it falls inside, or all of them under knn.
 func (c *Chain) Fire(last byte, knn bool) {
+	c.phase = quiet
+	if c.Pruning() {
+		c.reviewPruning()
+	}
+	afresh := c.buffered == 0
 	c.vector[c.index] = last
 	c.index++
 	c.lastLength = copy(c.lastVector[:], c.vector[:c.index])
-	c.sweep(job{span: c.span(), judge: true, knn: knn})
+	c.sweep(job{judge: true, knn: knn})
 	c.buffered = c.index
 	c.SetIndex(0)
 
-	c.committedAtBroadcast, c.sentUnder, c.verdict = c.committed, c.gcr, kernel.NoVerdict
-	for _, p := range c.pages[:pagesFor(c.committedAtBroadcast)] {
-		c.verdict.Merge(&p.verdict)
-	}
+	c.committedAtBroadcast, c.sentUnder, c.knn, c.horizon, c.reveals = c.committed, c.gcr, knn, 0, 0
+	c.gatherVerdicts()
 	switch {
-	case c.verdict.Least == 0:
+	case !c.verdict.Fired():
 		c.status = registers.Unknown
 	case (c.verdict.And^c.verdict.Or)&registers.CategoryMask == 0:
 		c.status = registers.Identified
@@ -65,6 +69,16 @@ func (c *Chain) Fire(last byte, knn bool) {
 	}
 	c.phase = standing
 	c.restart()
+	if afresh {
+		c.considerPruning()
+	}
+}
+
+func (c *Chain) gatherVerdicts() {
+	c.verdict = kernel.NoVerdict
+	for _, p := range c.pages[:pagesFor(c.committedAtBroadcast)] {
+		c.verdict.Merge(&p.verdict)
+	}
 }
 
 // Silence clears the status and drops the broadcast.
@@ -86,7 +100,7 @@ func (c *Chain) FiredAND() uint16 { return c.verdict.And }
 
 // FlagsDiffer reports whether some of those neurons are degenerated and some are not.
 func (c *Chain) FlagsDiffer() bool {
-	return c.verdict.Least != 0 && (c.verdict.And^c.verdict.Or)&registers.Degenerated != 0
+	return c.verdict.Fired() && (c.verdict.And^c.verdict.Or)&registers.Degenerated != 0
 }
 
 // Standing reports whether the last vector can still be asked about, and learned.
@@ -100,102 +114,3 @@ func (c *Chain) NoneInContext() bool {
 // LastVector is the last complete vector, up to its last component. One that
 // was skipped holds what was last sent at that index.
 func (c *Chain) LastVector() []byte { return c.lastVector[:c.lastLength] }
-
-func (c *Chain) span() kernel.Span {
-	s := kernel.Span{Vector: &c.vector, Lo: c.buffered, Hi: c.index, Lsup: c.gcr&registers.NormLsup != 0}
-	if c.gcr&registers.ContextMask != 0 {
-		s.Context = kernel.Context{Mask: 0xFF, Want: uint16(c.gcr)}
-	}
-	return s
-}
-
-// flush lets the buffered components reach the neurons.
-func (c *Chain) flush() {
-	if c.buffered < c.index {
-		c.sweep(job{span: c.span()})
-		c.start, c.flushed, c.summed = c.VectorStart(), c.Components(), c.Summed()
-		c.buffered = c.index
-	}
-}
-
-// A job is what a sweep does to each page.
-type job struct {
-	span       kernel.Span
-	judge, knn bool
-}
-
-func (c *Chain) sweep(j job) {
-	pages := pagesFor(c.committed)
-	if workers := workersFor(pages, j.span.Hi-j.span.Lo); workers > 1 {
-		shared := j
-		spread(pages, workers, func(i int) { c.sweepPage(i, &shared) })
-	} else {
-		for i := range pages {
-			c.sweepPage(i, &j)
-		}
-	}
-	if !c.Full() {
-		c.put(c.committed, j.span.Lo, c.vector[j.span.Lo:j.span.Hi])
-	}
-}
-
-func (c *Chain) sweepPage(i int, j *job) {
-	p, _ := c.own(i * pageNeurons)
-	count := share(i, c.committed)
-	c.kernel.Measure(c.memoryOf(p)[:], p.Dist[:], p.NCR[:], count, &j.span)
-	if j.judge {
-		c.kernel.Judge(&p.Cells, count, j.span.Context, j.knn, &p.verdict)
-	}
-}
-
-// ReadLoop only reads the committed neurons' memory, on as many cores as a
-// query uses. It is the floor that benchmarks hold a query against.
-func (c *Chain) ReadLoop() {
-	pages := pagesFor(c.committed)
-	if workers := workersFor(pages, c.length); workers > 1 {
-		spread(pages, workers, c.touchPage)
-		return
-	}
-	for i := range pages {
-		c.touchPage(i)
-	}
-}
-
-func (c *Chain) touchPage(i int) {
-	p, _ := c.at(i * pageNeurons)
-	c.kernel.Touch(c.memoryOf(p), share(i, c.committed))
-}
-
-// workersFor gives each core enough to repay the cost of waking it.
-func workersFor(pages, components int) int {
-	const cellBytes, bytesPerWorker = 32, 4 << 20
-	workers := pages * (components + cellBytes) / (bytesPerWorker / pageNeurons)
-	if workers < 2 {
-		return 1
-	}
-	return min(workers, runtime.GOMAXPROCS(0))
-}
-
-// spread visits each page once. Workers take batches as they come free, so that
-// one that starts late delays no other.
-func spread(pages, workers int, visit func(int)) {
-	const batch = 4
-	var taken atomic.Int64
-	work := func() {
-		for {
-			end := int(taken.Add(batch))
-			if end-batch >= pages {
-				return
-			}
-			for i := end - batch; i < min(end, pages); i++ {
-				visit(i)
-			}
-		}
-	}
-	var others sync.WaitGroup
-	for range workers - 1 {
-		others.Go(work)
-	}
-	work()
-	others.Wait()
-}

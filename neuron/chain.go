@@ -18,9 +18,9 @@ type Chain struct {
 
 	gcr uint8
 	// Components buffered..index of vector have not reached the neurons yet.
-	vector          [registers.MaxLength]byte
+	vector          vector
 	buffered, index int
-	lastVector      [registers.MaxLength]byte
+	lastVector      vector
 	lastLength      int
 	wraps           int // of the index, since it was last set
 	// Of the vector under way: its first index, its components that have reached
@@ -28,9 +28,18 @@ type Chain struct {
 	start, flushed, summed int
 	survey                 survey
 
+	sketcher *sketcher    // nil unless the chain is pruning
+	sketched int          // the first neurons, whose sketches are up to date
+	query    kernel.Query // of the last vector
+	deferred []deferred
+	payoff
+	backwards bool
+
 	phase phase
 	broadcast
 }
+
+type vector = [registers.MaxLength]byte
 
 // A phase is how much of the last vector's outcome still stands.
 type phase uint8
@@ -63,6 +72,7 @@ func (c *Chain) Clone() *Chain {
 	twin.byDistance.pages = slices.Clone(c.byDistance.pages)
 	twin.byWord.pages = slices.Clone(c.byWord.pages)
 	twin.answered.pages = slices.Clone(c.answered.pages)
+	twin.deferred = slices.Clone(c.deferred)
 	return &twin
 }
 
@@ -130,59 +140,26 @@ func (c *Chain) VectorStart() int {
 // Forget uncommits every neuron, and zeroes its distance. Memory stays.
 func (c *Chain) Forget() {
 	c.SetIndex(0)
+	c.deferred, c.payoff = c.deferred[:0], payoff{eager: c.eager}
+	c.changingAll()
 	c.eachPage(func(p *page) {
 		clear(p.CAT[:])
 		clear(p.Dist[:])
 		clear(p.sinceForget[:])
 	})
-	c.survey.changed(0)
 	c.committed, c.gcr, c.phase = 0, registers.DefaultGCR, quiet
 }
 
-// Look gives neuron n as it stands, and changes nothing.
-func (c *Chain) Look(n int) registers.Neuron {
-	p, i := c.at(n)
-	look := registers.Neuron{Distance: p.Dist[i]}
-	look.NCR, look.AIF, look.MINIF, look.CAT = uint8(p.NCR[i]), p.AIF[i], p.MINIF[i], p.CAT[i]
-	gather(c.memoryOf(p), i, 0, look.Memory[:c.length])
-	switch {
-	case n == c.committed:
-		look.State = registers.ReadyToLearn
-		copy(look.Memory[c.buffered:], c.vector[c.buffered:c.index])
-	case n < c.committed:
-		look.State = registers.Committed
-		look.Distance = c.distanceOnceFlushed(p, i)
+// changing is called before neuron n's memory or context changes, or before it is uncommitted.
+func (c *Chain) changing(n int) {
+	if n < c.committed {
+		c.settle()
 	}
-	if c.phase != quiet && n < c.committedAtBroadcast && p.Key[i] != 0 {
-		look.Fires = true
-		look.ID = c.status == registers.Identified
-		look.UNC = look.Category() != c.verdict.And&registers.CategoryMask
-	}
-	return look
+	c.sketched = min(c.sketched, n)
+	c.survey.changed(n)
 }
 
-// distanceOnceFlushed measures a copy of one group, so that a look costs the same on any chain.
-func (c *Chain) distanceOnceFlushed(p *page, i int) uint16 {
-	first := i &^ (kernel.GroupNeurons - 1)
-	dist := [kernel.GroupNeurons]uint16(p.Dist[first:])
-	if c.buffered < c.index {
-		c.kernel.Measure(c.memoryOf(p)[kernel.Offset(first, 0):], dist[:], p.NCR[first:], i-first+1, new(c.span()))
-	}
-	return dist[i-first]
-}
-
-// Contexts lists the NCRs of the committed neurons, in rising order.
-func (c *Chain) Contexts() []uint8 {
-	var used [256]bool
-	for n := range c.committed {
-		p, i := c.at(n)
-		used[p.NCR[i]] = true
-	}
-	var contexts []uint8
-	for ncr, isUsed := range used {
-		if isUsed {
-			contexts = append(contexts, uint8(ncr))
-		}
-	}
-	return contexts
+func (c *Chain) changingAll() {
+	c.stopPruning()
+	c.survey.changed(0)
 }

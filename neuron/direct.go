@@ -19,9 +19,9 @@ func (c *Chain) CAT(n int) uint16 { p, i := c.at(n); return p.CAT[i] }
 
 // SetNCR sets neuron n's context and norm.
 func (c *Chain) SetNCR(n int, ncr uint8) {
+	c.changing(n)
 	p, i := c.own(n)
 	p.NCR[i] = uint16(ncr)
-	c.survey.changed(n)
 }
 
 // SetAIF sets neuron n's influence field.
@@ -34,8 +34,8 @@ func (c *Chain) SetMINIF(n int, minif uint16) { p, i := c.own(n); p.MINIF[i] = m
 func (c *Chain) SetCAT(n int, word uint16) {
 	p, i := c.own(n)
 	if word&registers.CategoryMask == 0 {
+		c.changing(n)
 		p.CAT[i], c.committed = 0, min(c.committed, n)
-		c.survey.changed(n)
 		return
 	}
 	p.CAT[i] = word
@@ -46,12 +46,12 @@ func (c *Chain) SetCAT(n int, word uint16) {
 
 // SetEveryCAT gives all neurons one category.
 func (c *Chain) SetEveryCAT(category uint16) {
+	c.changingAll()
 	c.eachPage(func(p *page) {
 		for n := range p.CAT {
 			p.CAT[n] = category
 		}
 	})
-	c.survey.changed(0)
 	c.committed = 0
 	if category != 0 {
 		c.committed = c.size
@@ -61,7 +61,7 @@ func (c *Chain) SetEveryCAT(category uint16) {
 // Load reads neuron n's memory from the index on, and advances the index.
 func (c *Chain) Load(n int, into []byte) {
 	p, i := c.at(n)
-	c.advance(into, func(lo int, run []byte) { gather(c.memoryOf(p), i, lo, run) })
+	c.advance(into, func(lo int, run []byte) { c.get(p, i, lo, run) })
 }
 
 // Store writes neuron n's memory from the index on, and advances the index.
@@ -71,14 +71,14 @@ func (c *Chain) Store(n int, components []byte) {
 
 // StoreInAll is Store for every neuron.
 func (c *Chain) StoreInAll(components []byte) {
+	c.changingAll()
 	c.ownMemory(c.blank)
-	c.survey.changed(0)
 	c.advance(components, func(lo int, run []byte) {
 		c.eachPage(func(p *page) {
 			for n := range min(pageNeurons, c.size) {
 				p.note(n, lo, len(run))
 				if p.memory != nil {
-					scatter(c.ownMemory(p), n, lo, run)
+					scatter(c.ownMemory(p)[:], n, lo, run)
 				}
 			}
 		})

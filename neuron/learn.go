@@ -8,7 +8,7 @@ type Lesson struct {
 	Committed bool   // a new neuron holds the vector
 	Shrank    bool   // a neuron's AIF or degenerated flag changed
 	Lost      bool   // a neuron would have committed, had one been ready
-	Nearest   uint16 // the least distance in the broadcast; Undriven with none
+	Nearest   uint16 // the least distance in the broadcast; Undriven with none, or if Known
 	// Assumed are the assumptions that decided an AIF or a degenerated flag.
 	Assumed registers.Assumptions
 
@@ -28,8 +28,13 @@ func (c *Chain) Learn(category, minif, maxif uint16, denied registers.Assumption
 	lesson := Lesson{Nearest: registers.Undriven, denied: denied}
 	measured := c.phase == standing && c.verdict.InContext
 	if measured {
-		lesson.Nearest = c.verdict.Nearest
+		if c.lacksKeys() || denied.Has(registers.OwnCategoryLimitsAIF) {
+			c.settle() // Neurons beyond the nearest will matter.
+		}
 		c.correct(category, &lesson)
+		if !lesson.Known {
+			lesson.Nearest = c.nearest()
+		}
 	}
 	c.phase = min(c.phase, dropped)
 

@@ -39,8 +39,8 @@ func (c *Chain) firstStale(n, lo, hi int) int {
 	if lo >= hi {
 		return hi
 	}
-	var memory [registers.MaxLength]byte
-	gather(c.memoryOf(p), i, lo, memory[lo:hi])
+	var memory vector
+	c.get(p, i, lo, memory[lo:hi])
 	if at := slices.IndexFunc(memory[lo:hi], func(b byte) bool { return b != 0 }); at >= 0 {
 		return lo + at
 	}

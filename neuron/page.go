@@ -1,6 +1,7 @@
 package neuron
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"github.com/nmsim/nmsim/neuron/internal/kernel"
@@ -12,9 +13,13 @@ const pageNeurons = kernel.PageNeurons
 type page struct {
 	kernel.Cells
 	extents
-	memory  *kernel.Memory // nil while it is the blank page's
-	verdict kernel.Verdict
-	// shared is set once a clone reads the same memory, which each must then copy
+	memory *kernel.Memory // nil while it is the blank page's
+	// A page that is pruned has sketches, and its memory lies in rows.
+	sketches *kernel.Sketches
+	verdict  kernel.Verdict
+	hasKeys  bool // some may not be 0
+	work     int  // spent on pruning since the last review
+	// shared is set once a clone reads the same memory and sketches, which each must then copy
 	// before it writes. It is atomic so that one chain can be cloned from many goroutines.
 	shared atomic.Bool
 }
@@ -31,7 +36,7 @@ func newBlankPage() *page {
 }
 
 func (p *page) clone() *page {
-	twin := &page{Cells: p.Cells, extents: p.extents, memory: p.memory, verdict: p.verdict}
+	twin := &page{Cells: p.Cells, extents: p.extents, memory: p.memory, sketches: p.sketches, verdict: p.verdict, hasKeys: p.hasKeys}
 	p.shared.Store(true)
 	twin.shared.Store(true)
 	return twin
@@ -72,6 +77,9 @@ func (c *Chain) memoryOf(p *page) *kernel.Memory {
 func (c *Chain) ownMemory(p *page) *kernel.Memory {
 	if p.memory == nil || p.shared.Load() {
 		p.memory = new(*c.memoryOf(p))
+		if p.inRows() {
+			p.sketches = new(*p.sketches)
+		}
 		p.shared.Store(false)
 	}
 	return p.memory
@@ -79,10 +87,46 @@ func (c *Chain) ownMemory(p *page) *kernel.Memory {
 
 // put writes components into neuron n's memory from lo on.
 func (c *Chain) put(n, lo int, components []byte) {
+	c.changing(n)
 	p, i := c.own(n)
-	scatter(c.ownMemory(p), i, lo, components)
+	if memory := c.ownMemory(p); p.inRows() {
+		copy(memory[i*kernel.NeuronBytes+lo:], components)
+	} else {
+		scatter(memory[:], i, lo, components)
+	}
 	p.note(i, lo, len(components))
-	c.survey.changed(n)
+}
+
+// get reads the memory of a page's neuron i from lo on.
+func (c *Chain) get(p *page, i, lo int, into []byte) {
+	if p.inRows() {
+		copy(into, p.memory[i*kernel.NeuronBytes+lo:])
+	} else {
+		gather(c.memoryOf(p)[:], i, lo, into)
+	}
+}
+
+func (p *page) inRows() bool { return p.sketches != nil }
+
+// arrange lays a page's memory out in rows, with room for sketches, or interleaves it again.
+func (c *Chain) arrange(p *page, inRows bool) {
+	if inRows == p.inRows() {
+		return
+	}
+	for group := range slices.Chunk(c.ownMemory(p)[:], kernel.GroupBytes) {
+		old := [kernel.GroupBytes]byte(group)
+		for n := range kernel.GroupNeurons {
+			if lo, hi := n*kernel.NeuronBytes, (n+1)*kernel.NeuronBytes; inRows {
+				gather(old[:], n, 0, group[lo:hi])
+			} else {
+				scatter(group, n, 0, old[lo:hi])
+			}
+		}
+	}
+	p.sketches = nil
+	if inRows {
+		p.sketches = new(kernel.Sketches)
+	}
 }
 
 // eachPage visits every page that exists, the blank one included.
@@ -95,8 +139,8 @@ func (c *Chain) eachPage(visit func(*page)) {
 	visit(c.blank)
 }
 
-// scatter stores components from lo on in a page's neuron n.
-func scatter(memory *kernel.Memory, n, lo int, components []byte) {
+// scatter stores components from lo on in neuron n of interleaved memory.
+func scatter(memory []byte, n, lo int, components []byte) {
 	for ; len(components) > 0 && lo%kernel.ChunkBytes != 0; lo, components = lo+1, components[1:] {
 		memory[kernel.Offset(n, lo)] = components[0]
 	}
@@ -110,7 +154,7 @@ func scatter(memory *kernel.Memory, n, lo int, components []byte) {
 }
 
 // gather is the reverse of scatter.
-func gather(memory *kernel.Memory, n, lo int, into []byte) {
+func gather(memory []byte, n, lo int, into []byte) {
 	for ; len(into) > 0 && lo%kernel.ChunkBytes != 0; lo, into = lo+1, into[1:] {
 		into[0] = memory[kernel.Offset(n, lo)]
 	}

@@ -194,13 +194,25 @@ func (c *Chain) noteAnswer(q *queue, key, mask uint32) {
 
 // first gives the first pending key in q's order, or 0.
 func (c *Chain) first(q *queue) uint32 {
-	if c.exhausted || c.verdict.Least == 0 {
+	if c.exhausted || !c.verdict.Fired() {
 		return 0
 	}
+	if c.lacksKeys() && q.order == kernel.ByWord {
+		c.settle()
+	}
+	key := c.firstWithKey(q)
+	if key == 0 && c.lacksKeys() {
+		c.reveal()
+		key = c.firstWithKey(q)
+	}
+	return key
+}
+
+func (c *Chain) firstWithKey(q *queue) uint32 {
 	if !q.filled {
 		c.fill(q)
 	}
-	for q.pages[0].rank != unranked {
+	for len(q.pages) > 0 && q.pages[0].rank != unranked {
 		top := &q.pages[0]
 		if key := q.keyOf(*top); c.floor.Admits(key) {
 			return key

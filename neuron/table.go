@@ -22,9 +22,7 @@ func NewTable(size, length int, lsup bool) *Table {
 
 // Store replaces vector n, from 0.
 func (t *Table) Store(n int, vector []byte) {
-	for c := 0; c < t.length; c += kernel.ChunkBytes {
-		copy(t.memory[kernel.Offset(n, c):][:kernel.ChunkBytes], vector[c:t.length])
-	}
+	scatter(t.memory, n, 0, vector[:t.length])
 }
 
 // Measure returns the distance from a vector to each of the table's. It reuses the memory of

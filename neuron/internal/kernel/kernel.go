@@ -1,6 +1,6 @@
 // Package kernel holds the loops that visit every neuron of a page: distances,
-// firing, and the search for the next answer. Each exists in portable Go and in
-// vector assembly, with the same results.
+// firing, the search for the next answer, and pruning. Each exists in portable Go
+// and in vector assembly, with the same results.
 package kernel
 
 // Sizes of the layout. Byte c of neuron n lies at
@@ -35,6 +35,9 @@ type Cells struct {
 // A Context selects the neurons whose NCR&Mask is Want.
 type Context struct{ Mask, Want uint16 }
 
+// Has reports whether a neuron with that NCR is in the context.
+func (c Context) Has(ncr uint16) bool { return ncr&c.Mask == c.Want }
+
 // A Span is components Lo up to Hi of a vector. From Lo = 0, distances start afresh.
 type Span struct {
 	Vector  *[NeuronBytes]byte
@@ -45,7 +48,7 @@ type Span struct {
 
 // A Verdict sums up the firing of a page.
 type Verdict struct {
-	Least     uint32 // the smallest key; 0 if none fired
+	Least     uint32 // the smallest key; 0 if no neuron has one
 	And, Or   uint16 // of the CAT words that fired
 	Nearest   uint16 // the smallest distance in context, firing or not
 	InContext bool
@@ -53,6 +56,18 @@ type Verdict struct {
 
 // NoVerdict is the verdict of no neurons.
 var NoVerdict = Verdict{And: 0xFFFF, Nearest: 0xFFFF}
+
+// Fired reports whether any neuron did. A committed neuron's CAT word is never 0.
+func (v *Verdict) Fired() bool { return v.Or != 0 }
+
+// Fire gives neuron n of a page its key, and counts it in the page's verdict.
+func (v *Verdict) Fire(cells *Cells, n int) {
+	word := cells.CAT[n]
+	cells.Key[n] = uint32(cells.Dist[n])<<16 | uint32(word)
+	v.Least = min(v.Least-1, cells.Key[n]-1) + 1
+	v.And &= word
+	v.Or |= word
+}
 
 // Merge takes in another page's verdict.
 func (v *Verdict) Merge(other *Verdict) {

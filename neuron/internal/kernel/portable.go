@@ -40,53 +40,59 @@ func measurePortable(memory []byte, dist, ncr []uint16, count int, s *Span) {
 			takeRow(neurons, (*[RowBytes]byte)(memory[Offset(first, chunk*ChunkBytes):]), sent, mask, s.Lsup)
 		}
 		for i, lane := range neurons {
-			if n := first + i; ncr[n]&s.Context.Mask == s.Context.Want {
+			if n := first + i; s.Context.Has(ncr[n]) {
 				dist[n] = fold(lane, dist[n], s)
 			}
 		}
 	}
 }
 
-// takeRow keeps eight maxima for each neuron, or four 16-bit sums.
 func takeRow(lanes []uint64, row *[RowBytes]byte, sent, mask uint64, lsup bool) {
 	for i := range lanes {
-		d := differences(binary.LittleEndian.Uint64(row[i%GroupNeurons*ChunkBytes:])&mask, sent)
-		if lsup {
-			lanes[i] = larger(lanes[i], d)
-		} else {
-			lanes[i] += d&evenBytes + d>>8&evenBytes
-		}
+		lanes[i] = take(lanes[i], differences(binary.LittleEndian.Uint64(row[i%GroupNeurons*ChunkBytes:])&mask, sent), lsup)
 	}
+}
+
+// take adds eight differences to a neuron's lane, which keeps eight maxima or four 16-bit sums.
+func take(lane, differences uint64, lsup bool) uint64 {
+	if lsup {
+		return larger(lane, differences)
+	}
+	return lane + differences&evenBytes + differences>>8&evenBytes
 }
 
 func fold(lane uint64, old uint16, s *Span) uint16 {
 	if s.Lo == 0 {
 		old = 0
 	}
-	if !s.Lsup {
-		return old + uint16(lane*0x0001000100010001>>48)
+	if s.Lsup {
+		return max(old, total(lane, true))
+	}
+	return old + total(lane, false)
+}
+
+func total(lane uint64, lsup bool) uint16 {
+	if !lsup {
+		return uint16(lane * 0x0001000100010001 >> 48)
 	}
 	for shift := 32; shift >= 8; shift /= 2 {
 		lane = larger(lane, lane>>shift)
 	}
-	return max(old, uint16(lane&0xFF))
+	return uint16(lane & 0xFF)
 }
 
 func judgePortable(cells *Cells, count int, context Context, knn bool, v *Verdict) {
 	*v = NoVerdict
 	for n := range count {
 		cells.Key[n] = 0
-		if cells.NCR[n]&context.Mask != context.Want {
+		if !context.Has(cells.NCR[n]) {
 			continue
 		}
-		distance, word := cells.Dist[n], cells.CAT[n]
+		distance := cells.Dist[n]
 		v.InContext = true
 		v.Nearest = min(v.Nearest, distance)
 		if knn || distance < cells.AIF[n] {
-			cells.Key[n] = uint32(distance)<<16 | uint32(word)
-			v.Least = min(v.Least-1, cells.Key[n]-1) + 1
-			v.And &= word
-			v.Or |= word
+			v.Fire(cells, n)
 		}
 	}
 }

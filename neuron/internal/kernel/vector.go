@@ -2,6 +2,8 @@
 
 package kernel
 
+import "bytes"
+
 // A pass is one sweep of the assembly over each group: whole chunks, then
 // perhaps one more under a mask.
 type pass struct {
@@ -57,3 +59,31 @@ func leastVector(cells *Cells, count int, floor Floor, order Order) uint32
 
 //go:noescape
 func touchVector(memory *Memory, size int) uint64
+
+// The assembly takes a row in steps of this many bytes, the last of them under a mask.
+const stepBytes = 32
+
+// stepMasks holds the mask of a step of any length.
+var stepMasks = append(bytes.Repeat([]byte{0xFF}, stepBytes), make([]byte, stepBytes)...)
+
+func measureRowsVector(rows *Memory, cells *Cells, neurons []uint16, s *Span) {
+	last := (s.Hi - 1) / stepBytes * stepBytes
+	mask := &stepMasks[stepBytes-(s.Hi-last)]
+	if s.Lsup {
+		rowsLsup(rows, &cells.Dist[0], neurons, s.Vector, last, mask)
+	} else {
+		rowsL1(rows, &cells.Dist[0], neurons, s.Vector, last, mask)
+	}
+}
+
+//go:noescape
+func rowsL1(rows *Memory, dist *uint16, neurons []uint16, vector *[NeuronBytes]byte, last int, mask *byte)
+
+//go:noescape
+func rowsLsup(rows *Memory, dist *uint16, neurons []uint16, vector *[NeuronBytes]byte, last int, mask *byte)
+
+//go:noescape
+func boundVector(sketches *Sketches, cells *Cells, count int, q *Query, picked *Set, v *Verdict)
+
+//go:noescape
+func sieveVector(cells *Cells, count int, m *Mesh, picked *Set) uint16

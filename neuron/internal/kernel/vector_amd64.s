@@ -176,6 +176,19 @@ TEXT ·measureLsup(SB), NOSPLIT, $0-40
 	OP      X0, x, x;  \
 	VMOVD   x, AX
 
+// STORE_VERDICT stores all but Least at DI, from Y5 to Y8 as judgeVector keeps them.
+#define STORE_VERDICT \
+	FOLD16(VPOR, Y8, X8);           \
+	NOTL   AX;                      \
+	MOVW   AX, Verdict_And(DI);     \
+	FOLD16(VPOR, Y7, X7);           \
+	MOVW   AX, Verdict_Or(DI);      \
+	FOLD16(VPMAXUW, Y6, X6);        \
+	NOTL   AX;                      \
+	MOVW   AX, Verdict_Nearest(DI); \
+	VPTEST Y5, Y5;                  \
+	SETNE  Verdict_InContext(DI)
+
 // Both searches keep the largest negated key, so that 0 can stand for none.
 
 // func judgeVector(cells *Cells, count int, context Context, knn bool, v *Verdict)
@@ -245,16 +258,7 @@ sixteen:
 	VMOVD  X9, AX
 	NEGL   AX
 	MOVL   AX, Verdict_Least(DI)
-	FOLD16(VPOR, Y8, X8)
-	NOTL   AX
-	MOVW   AX, Verdict_And(DI)
-	FOLD16(VPOR, Y7, X7)
-	MOVW   AX, Verdict_Or(DI)
-	FOLD16(VPMAXUW, Y6, X6)
-	NOTL   AX
-	MOVW   AX, Verdict_Nearest(DI)
-	VPTEST Y5, Y5
-	SETNE  Verdict_InContext(DI)
+	STORE_VERDICT
 	VZEROUPPER
 	RET
 
@@ -323,5 +327,234 @@ row:
 	VPSRLDQ      $8, X8, X0
 	VPOR         X0, X8, X8
 	VMOVQ        X8, ret+16(FP)
+	VZEROUPPER
+	RET
+
+// Measuring rows. Y0 gathers one neuron, and Y12 is the vector's last step under the mask in Y11.
+// The rows are scattered, so all are prefetched before the first is needed.
+#define ROWS(WHOLE, TAIL, FOLD, COMBINE) \
+	VMOVDQU      (AX), Y11;                 \
+	VPAND        (R9)(R10*1), Y11, Y12;     \
+	XORL         DX, DX;                    \
+fetch:                                      \
+	MOVWLZX      (BX)(DX*2), R8;            \
+	SHLL         $8, R8;                    \
+	PREFETCHT0   (SI)(R8*1);                \
+	PREFETCHT0   64(SI)(R8*1);              \
+	PREFETCHT0   128(SI)(R8*1);             \
+	PREFETCHT0   192(SI)(R8*1);             \
+	INCL         DX;                        \
+	CMPL         DX, CX;                    \
+	JLT          fetch;                     \
+neuron:                                     \
+	MOVWLZX      (BX), DX;                  \
+	MOVL         DX, R8;                    \
+	SHLL         $8, R8;                    \
+	ADDQ         SI, R8;                    \
+	VPXOR        Y0, Y0, Y0;                \
+	XORL         AX, AX;                    \
+	TESTQ        R10, R10;                  \
+	JZ           tail;                      \
+step:                                       \
+	VMOVDQU      (R9)(AX*1), Y8;            \
+	WHOLE(0, Y0);                           \
+	ADDQ         $const_stepBytes, R8;      \
+	ADDQ         $const_stepBytes, AX;      \
+	CMPQ         AX, R10;                   \
+	JLT          step;                      \
+tail:                                       \
+	VMOVDQA      Y12, Y8;                   \
+	TAIL(0, Y0);                            \
+	FOLD(0, Y0);                            \
+	VEXTRACTI128 $1, Y0, X1;                \
+	COMBINE      X1, X0, X0;                \
+	VPSRLDQ      $8, X0, X1;                \
+	COMBINE      X1, X0, X0;                \
+	VPEXTRW      $0, X0, (DI)(DX*2);        \
+	ADDQ         $2, BX;                    \
+	DECQ         CX;                        \
+	JNZ          neuron;                    \
+	VZEROUPPER
+
+// func rowsL1(rows *Memory, dist *uint16, neurons []uint16, vector *[NeuronBytes]byte, last int, mask *byte)
+TEXT ·rowsL1(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), SI
+	MOVQ dist+8(FP), DI
+	MOVQ neurons_base+16(FP), BX
+	MOVQ neurons_len+24(FP), CX
+	MOVQ vector+40(FP), R9
+	MOVQ last+48(FP), R10
+	MOVQ mask+56(FP), AX
+	ROWS(L1_WHOLE, L1_TAIL, L1_FOLD, VPADDW)
+	RET
+
+// func rowsLsup(rows *Memory, dist *uint16, neurons []uint16, vector *[NeuronBytes]byte, last int, mask *byte)
+TEXT ·rowsLsup(SB), NOSPLIT, $0-64
+	MOVQ rows+0(FP), SI
+	MOVQ dist+8(FP), DI
+	MOVQ neurons_base+16(FP), BX
+	MOVQ neurons_len+24(FP), CX
+	MOVQ vector+40(FP), R9
+	MOVQ last+48(FP), R10
+	MOVQ mask+56(FP), AX
+	ROWS(LSUP_WHOLE, LSUP_TAIL, LSUP_FOLD, VPMAXUW)
+	RET
+
+// Bounding and sieving take 16 neurons at a time, with CX of them left. Y10 and Y11 hold the context.
+
+// IN_CONTEXT leaves ones in Y4 for those that take part.
+#define IN_CONTEXT \
+	VPAND        Cells_NCR(SI), Y10, Y4; \
+	VPCMPEQW     Y11, Y4, Y4;            \
+	CMPQ         CX, $16;                \
+	JGE          whole;                  \
+	VMOVD        CX, X0;                 \
+	VPBROADCASTW X0, Y0;                 \
+	VPCMPGTW     lanes<>(SB), Y0, Y0;    \
+	VPAND        Y0, Y4, Y4;             \
+whole:
+
+// ADD_TO_SET stores at BX a bit for each neuron that has ones in Y2.
+#define ADD_TO_SET \
+	VEXTRACTI128 $1, Y2, X3; \
+	VPACKSSWB    X3, X2, X2; \
+	VPMOVMSKB    X2, AX;     \
+	MOVW         AX, (BX)
+
+#define L1_FIRST(at, sent, sum) VPSADBW at(R8), sent, sum
+#define L1_NEXT(at, sent, sum)  VPSADBW at(R8), sent, Y9; VPADDW Y9, sum, sum
+
+#define LSUP_FIRST(at, sent, sum) VPMAXUB at(R8), sent, sum; VPMINUB at(R8), sent, Y5; VPSUBB Y5, sum, sum
+#define LSUP_NEXT(at, sent, sum)  LSUP_FIRST(at, sent, Y9); VPMAXUB Y9, sum, sum
+
+// SKETCHES compares four with the query's, whose chunks are in Y12-Y15.
+#define SKETCHES(FIRST, NEXT, FOLD, at, sum) \
+	FIRST(at, Y12, sum);       \
+	NEXT((at+64), Y13, sum);   \
+	NEXT((at+128), Y14, sum);  \
+	NEXT((at+192), Y15, sum);  \
+	FOLD(0, sum)
+
+#define SIXTEEN_SKETCHES(FIRST, NEXT, FOLD) \
+	SKETCHES(FIRST, NEXT, FOLD, 0, Y0);   \
+	SKETCHES(FIRST, NEXT, FOLD, 32, Y1);  \
+	SKETCHES(FIRST, NEXT, FOLD, 256, Y2); \
+	SKETCHES(FIRST, NEXT, FOLD, 288, Y3)
+
+// func boundVector(sketches *Sketches, cells *Cells, count int, q *Query, picked *Set, v *Verdict)
+TEXT ·boundVector(SB), NOSPLIT, $64-48
+	MOVQ         sketches+0(FP), R8
+	MOVQ         cells+8(FP), SI
+	MOVQ         count+16(FP), CX
+	MOVQ         q+24(FP), DX
+	MOVQ         picked+32(FP), BX
+	VPBROADCASTQ (Query_Sketch+0)(DX), Y12
+	VPBROADCASTQ (Query_Sketch+8)(DX), Y13
+	VPBROADCASTQ (Query_Sketch+16)(DX), Y14
+	VPBROADCASTQ (Query_Sketch+24)(DX), Y15
+	VPBROADCASTW (Query_Context+Context_Mask)(DX), Y10
+	VPBROADCASTW (Query_Context+Context_Want)(DX), Y11
+	VPBROADCASTW Query_Scale(DX), Y0
+	VMOVDQU      Y0, scale-64(SP)
+	VPBROADCASTW Query_Slack(DX), Y0
+	VMOVDQU      Y0, slack-32(SP)
+	MOVBLZX      Query_Lsup(DX), R9
+	MOVBLZX      Query_KNN(DX), R10
+	XORL         R11, R11          // any in context
+	VPXOR        Y8, Y8, Y8
+	VPXOR        Y7, Y7, Y7
+	VPXOR        Y6, Y6, Y6
+	PCALIGN      $64
+
+sixteen:
+	IN_CONTEXT
+	VPMOVMSKB Y4, AX
+	TESTL     AX, AX
+	JZ        next
+	ORL       AX, R11
+	TESTL     R9, R9
+	JNZ       lsup
+	SIXTEEN_SKETCHES(L1_FIRST, L1_NEXT, L1_FOLD)
+
+compared:
+	VPACKUSDW Y1, Y0, Y0
+	VPACKUSDW Y3, Y2, Y2
+	VPACKUSDW Y2, Y0, Y0
+	VMOVDQU   unpack<>(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VPMULLW   scale-64(SP), Y0, Y0
+	VPSUBUSW  slack-32(SP), Y0, Y0
+	VMOVDQU   Cells_Dist(SI), Y1
+	VPBLENDVB Y4, Y0, Y1, Y1
+	VMOVDQU   Y1, Cells_Dist(SI)
+	TESTL     R10, R10
+	JNZ       knn
+	VPMAXUW   Cells_AIF(SI), Y0, Y1
+	VPCMPEQW  Y0, Y1, Y1           // too far to fire
+	VPANDN    Y4, Y1, Y2
+	VPAND     Y1, Y4, Y4
+	ADD_TO_SET
+
+judged:
+	VPANDN  Y4, Y0, Y0
+	VPMAXUW Y0, Y6, Y6
+
+next:
+	ADDQ $(16*const_SketchBytes), R8
+	ADDQ $32, SI
+	ADDQ $2, BX
+	SUBQ $16, CX
+	JG   sixteen
+
+	MOVQ  v+40(FP), DI
+	MOVL  $0, Verdict_Least(DI)
+	VMOVD R11, X5
+	STORE_VERDICT
+	VZEROUPPER
+	RET
+
+lsup:
+	SIXTEEN_SKETCHES(LSUP_FIRST, LSUP_NEXT, LSUP_FOLD)
+	JMP compared
+
+knn:
+	VPAND Cells_CAT(SI), Y4, Y1
+	VPOR  Y1, Y7, Y7
+	VPXOR Y4, Y1, Y1
+	VPOR  Y1, Y8, Y8
+	JMP   judged
+
+// func sieveVector(cells *Cells, count int, m *Mesh, picked *Set) uint16
+TEXT ·sieveVector(SB), NOSPLIT, $0-34
+	MOVQ         cells+0(FP), SI
+	MOVQ         count+8(FP), CX
+	MOVQ         m+16(FP), DX
+	MOVQ         picked+24(FP), BX
+	VPBROADCASTW (Mesh_Context+Context_Mask)(DX), Y10
+	VPBROADCASTW (Mesh_Context+Context_Want)(DX), Y11
+	VPBROADCASTW Mesh_Least(DX), Y8
+	VPBROADCASTW Mesh_Most(DX), Y9
+	VPXOR        Y6, Y6, Y6        // the largest inverted distance that is too far
+
+sixteen:
+	IN_CONTEXT
+	VMOVDQU   Cells_Dist(SI), Y0
+	VPMAXUW   Y8, Y0, Y2
+	VPMINUW   Y9, Y0, Y1
+	VPCMPEQW  Y1, Y2, Y2           // within the mesh
+	VPCMPEQW  Y0, Y1, Y1           // not too far
+	VPANDN    Y4, Y1, Y1
+	VPANDN    Y1, Y0, Y0
+	VPMAXUW   Y0, Y6, Y6
+	VPAND     Y4, Y2, Y2
+	ADD_TO_SET
+	ADDQ      $32, SI
+	ADDQ      $2, BX
+	SUBQ      $16, CX
+	JG        sixteen
+
+	FOLD16(VPMAXUW, Y6, X6)
+	NOTL AX
+	MOVW AX, ret+32(FP)
 	VZEROUPPER
 	RET

@@ -12,4 +12,8 @@ var (
 	judgeVector   = judgePortable
 	leastVector   = leastPortable
 	touchVector   = touchPortable
+
+	boundVector       = boundPortable
+	sieveVector       = sievePortable
+	measureRowsVector = measureRowsPortable
 )
