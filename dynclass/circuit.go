@@ -18,22 +18,26 @@ const headroom = 0.1
 type circuit struct {
 	layer       *rbfLayer
 	dim         int
-	weights     []float64 // the output layer's copy of the centres
-	multipliers []MLP     // none for exact products; else one for all, or one each
-	offset      float64   // the size of the multipliers' offset; 0 if they have none or it is nulled
+	weights     *rows.Table // the output layer's copy of the centres
+	multipliers []MLP       // none for exact products; else one for all, or one each
+	offset      float64     // the size of the multipliers' offset; 0 if they have none or it is nulled
 	gainControl bool
 	ideal       bool // exact products, and nothing imperfect in the loop
 	noise       *noise
+
+	drive  float64   // the second input that a shared multiplier last had, or -1
+	rise   rows.Rise // that multiplier, so driven
+	ratios []float64 // scratch
 }
 
 func newCircuit(n *Network, cfg Config, magnitude float64) *circuit {
-	c := &circuit{dim: n.dim, weights: n.centres, gainControl: !cfg.NoGainControl}
-	centres := n.centres
+	c := &circuit{dim: n.dim, weights: n.centres, gainControl: !cfg.NoGainControl, drive: -1}
+	var flawed *rows.Table
 	if cfg.Multiplier != nil {
-		c.multipliers = []MLP{*cfg.Multiplier}
+		c.multipliers, c.ratios = []MLP{*cfg.Multiplier}, make([]float64, n.stride)
 	}
 	if cfg.Mismatch > 0 {
-		centres, c.weights, c.multipliers = cfg.fabricate(n, cfg.Multiplier)
+		flawed, c.weights, c.multipliers = cfg.fabricate(n, cfg.Multiplier)
 	}
 	if cfg.Noise > 0 {
 		c.noise = cfg.newNoise(n)
@@ -47,7 +51,7 @@ func newCircuit(n *Network, cfg Config, magnitude float64) *circuit {
 		}
 	}
 	c.ideal = cfg.Multiplier == nil && cfg.Mismatch == 0 && cfg.Noise == 0
-	c.layer = newRBFLayer(n, centres, cfg.Width, magnitude)
+	c.layer = newRBFLayer(n, flawed, cfg.Width, magnitude)
 	return c
 }
 
@@ -58,7 +62,7 @@ func (c *circuit) velocity(v, x []float64) (logRate float64) {
 	}
 	l := c.layer
 	l.excite(x)
-	rows.Blend(v, l.outputs, c.weights, l.active)
+	c.weights.Blend(v, l.outputs, l.active)
 	if c.gainControl {
 		logRate = math.Log(l.sum)
 	} else {
@@ -84,16 +88,28 @@ func (c *circuit) multiply(v, x []float64, logSum float64) (logRate float64) {
 		// The offset goes on pushing however faint the RBFs are, so it joins the rate.
 		logRate, signal = math.Log(m*(b+c.offset)), b/(b+c.offset)
 	}
-	var d drive
-	for j := range v {
-		if j < len(c.multipliers) {
-			d = c.multipliers[j].driven(b)
+	ratios := c.ratios[:len(v)]
+	if len(c.multipliers) == 1 {
+		if b != c.drive {
+			c.drive, c.rise = b, c.multipliers[0].driven(b)
 		}
-		push := signal * (v[j]*perSum - d.ratio(x[j]))
-		if c.offset > 0 {
-			push -= d.Multiply(x[j], 0) / (b + c.offset)
+		rows.Rises(c.ratios, x, &c.rise)
+	} else {
+		for j := range ratios {
+			ratios[j] = new(c.multipliers[j].driven(b)).At(x[j])
 		}
-		v[j] = railed(push, x[j])
+	}
+	x = x[:len(v)]
+	for j, ratio := range ratios {
+		v[j] = signal * (v[j]*perSum - ratio)
+	}
+	if c.offset > 0 {
+		for j := range v {
+			v[j] -= c.multipliers[min(j, len(c.multipliers)-1)].Multiply(x[j], 0) / (b + c.offset)
+		}
+	}
+	for j, xj := range x {
+		v[j] = railed(v[j], xj)
 	}
 	return logRate
 }

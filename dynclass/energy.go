@@ -5,8 +5,6 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/nmsim/nmsim/dynclass/internal/rows"
 )
 
 // Energy returns E(x), the sum of the RBFs of the given width (Eq. 5).
@@ -49,14 +47,14 @@ func (n *Network) exponents(x []float64, width float64) ([]float64, error) {
 	if err := n.checkPoint("the point", x, width); err != nil {
 		return nil, err
 	}
-	exponents := make([]float64, len(n.nodes))
-	rows.Distances(exponents, n.padded(x), n.centres, n.all)
+	exponents := make([]float64, len(n.all))
+	n.centres.Distances(exponents, n.padded(x), n.all)
 	floats.Scale(-1/width, exponents)
 	return exponents, nil
 }
 
 func (n *Network) checkPoint(name string, x []float64, width float64) error {
-	if len(n.nodes) == 0 {
+	if len(n.all) == 0 {
 		return ErrNoPrototypes
 	}
 	if err := n.check(x); err != nil {

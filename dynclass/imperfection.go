@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+
+	"github.com/nmsim/nmsim/dynclass/internal/rows"
 )
 
 // Imperfection describes the flaws of an analog circuit. The zero value has none.
@@ -45,12 +47,15 @@ func (f Imperfection) check() error {
 }
 
 // fabricate returns the weights of one built copy of the network.
-func (f Imperfection) fabricate(n *Network, design *MLP) (centres, weights []float64, multipliers []MLP) {
+func (f Imperfection) fabricate(n *Network, design *MLP) (centres, weights *rows.Table, multipliers []MLP) {
 	rng := rand.New(rand.NewPCG(f.Seed, mismatchStream))
 	vary := func(w float64) float64 { return w * (1 + f.Mismatch*rng.NormFloat64()) }
-	centres, weights = make([]float64, len(n.centres)), make([]float64, len(n.centres))
-	for i, c := range n.centres {
-		centres[i], weights[i] = vary(c), vary(c)
+	size := len(n.all) * n.stride
+	centreValues, weightValues := make([]float64, 0, size), make([]float64, 0, size)
+	for _, k := range n.all {
+		for _, c := range n.centre(k) {
+			centreValues, weightValues = append(centreValues, vary(c)), append(weightValues, vary(c))
+		}
 	}
 	if design != nil {
 		multipliers = make([]MLP, n.dim)
@@ -61,7 +66,7 @@ func (f Imperfection) fabricate(n *Network, design *MLP) (centres, weights []flo
 			multipliers[j].Units[k] = Unit{vary(u.A), vary(u.B), vary(u.Bias), vary(u.Weight)}
 		}
 	}
-	return centres, weights, multipliers
+	return rows.NewTable(n.stride, centreValues), rows.NewTable(n.stride, weightValues), multipliers
 }
 
 // quantize rounds x as the output's converter does.

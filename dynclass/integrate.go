@@ -1,6 +1,11 @@
 package dynclass
 
-import "math"
+import (
+	"math"
+	"sync"
+
+	"github.com/nmsim/nmsim/dynclass/internal/rows"
+)
 
 // The Dormand-Prince 5(4) pair. The last row gives the step's result, so its
 // velocity is also the first of the next step.
@@ -34,13 +39,17 @@ type integrator struct {
 	topSpeed float64 // so far: the scale against which errors are judged
 	path     path
 
-	k     [7][]float64
-	arena []float64
+	k             [7][]float64
+	errors, zeros []float64
+
+	spare  []float64 // the rest of the last block
+	blocks []*[]float64
+	pool   *sync.Pool // of blocks, which would otherwise cost more to allocate than a run takes
 }
 
-func newIntegrator(c *circuit, start []float64, cfg Config, magnitude float64) *integrator {
+func newIntegrator(c *circuit, start []float64, cfg Config, magnitude float64, pool *sync.Pool) *integrator {
 	in := &integrator{
-		circuit: c, tolerance: cfg.Tolerance, floor: 1e-14 * magnitude, stepsLeft: cfg.MaxSteps,
+		circuit: c, pool: pool, tolerance: cfg.Tolerance, floor: 1e-14 * magnitude, stepsLeft: cfg.MaxSteps,
 		x: start, logTime: math.Inf(-1), h: 0.125, path: make(path, 0, 48),
 	}
 	if c.multipliers != nil {
@@ -49,6 +58,7 @@ func newIntegrator(c *circuit, start []float64, cfg Config, magnitude float64) *
 	for s := range in.k {
 		in.k[s] = in.vector()
 	}
+	in.errors, in.zeros = in.vector(), in.vector()
 	in.evaluate()
 	if !c.gainControl {
 		// Far from the prototypes, nearly all the time passes in the first instants of τ.
@@ -60,12 +70,24 @@ func newIntegrator(c *circuit, start []float64, cfg Config, magnitude float64) *
 // vector returns a zeroed vector that the path may keep.
 func (in *integrator) vector() []float64 {
 	n := len(in.x)
-	if len(in.arena) < n {
-		in.arena = make([]float64, 32*n)
+	if len(in.spare) < n {
+		block, ok := in.pool.Get().(*[]float64)
+		if !ok {
+			block = new(make([]float64, 32*n))
+		}
+		in.blocks, in.spare = append(in.blocks, block), *block
 	}
-	v := in.arena[:n:n]
-	in.arena = in.arena[n:]
+	v := in.spare[:n:n]
+	in.spare = in.spare[n:]
+	clear(v)
 	return v
+}
+
+// release gives up every vector.
+func (in *integrator) release() {
+	for _, block := range in.blocks {
+		in.pool.Put(block)
+	}
 }
 
 // evaluate evaluates the circuit at the present state.
@@ -134,9 +156,10 @@ func (in *integrator) step(limit float64) (h float64, ok bool) {
 		pace := [7]float64{1}
 		var logRate float64
 		for s := range stageWeights {
-			in.combine(next, h, s)
+			// Stages not yet computed have weight 0.
+			rows.Step(next, in.x, h, &stageWeights[s], (*[6][]float64)(in.k[:]))
 			logRate = in.circuit.velocity(in.k[s+1], next)
-			pace[s+1] = math.Exp(min(in.logRate-logRate, saturated))
+			pace[s+1] = math.Exp(min(in.logRate-logRate, rows.Saturated))
 		}
 		elapsed, timeError := in.timeStep(h, &pace)
 		excess := max(h*in.stateError()/(in.tolerance*in.topSpeed+in.floor), timeError)
@@ -156,25 +179,11 @@ func (in *integrator) step(limit float64) (h float64, ok bool) {
 	return 0, false
 }
 
-// combine sets dst to the point at which stage s+1 is evaluated. Stages not yet
-// computed have weight 0.
-func (in *integrator) combine(dst []float64, h float64, s int) {
-	w, n := &stageWeights[s], len(dst)
-	x, k0, k1, k2, k3, k4, k5 := in.x[:n], in.k[0][:n], in.k[1][:n], in.k[2][:n], in.k[3][:n], in.k[4][:n], in.k[5][:n]
-	for j := range dst {
-		dst[j] = x[j] + h*(w[0]*k0[j]+w[1]*k1[j]+w[2]*k2[j]+w[3]*k3[j]+w[4]*k4[j]+w[5]*k5[j])
-	}
-}
-
 // stateError estimates the largest error in the state, for each unit of step.
-func (in *integrator) stateError() (worst float64) {
+func (in *integrator) stateError() float64 {
 	w, k := &errorWeights, &in.k
-	for j := range in.x {
-		if e := math.Abs(w[0]*k[0][j] + w[2]*k[2][j] + w[3]*k[3][j] + w[4]*k[4][j] + w[5]*k[5][j] + w[6]*k[6][j]); e > worst {
-			worst = e
-		}
-	}
-	return worst
+	rows.Step(in.errors, in.zeros, 1, &[6]float64{w[0], w[2], w[3], w[4], w[5], w[6]}, &[6][]float64{k[0], k[2], k[3], k[4], k[5], k[6]})
+	return largest(in.errors)
 }
 
 // timeStep returns the true time of a step, times the rate at its start, and the
@@ -190,16 +199,16 @@ func (in *integrator) timeStep(h float64, pace *[7]float64) (elapsed, excess flo
 	elapsed = max(elapsed, h*1e-300)
 	// A rate of exp(-1e12) is known only roughly, and no step could do better.
 	allowed := 10*in.tolerance + 1e-14*math.Abs(in.logRate)
-	return elapsed, math.Abs(estimate) / (allowed * (elapsed + math.Exp(min(in.logTime+in.logRate, saturated))))
+	return elapsed, math.Abs(estimate) / (allowed * (elapsed + math.Exp(min(in.logTime+in.logRate, rows.Saturated))))
 }
 
-func largest(v []float64) (size float64) {
+func largest(v []float64) float64 {
+	// Without their signs, numbers are in the order of their bits, which can be compared with no branch.
+	var size uint64
 	for _, e := range v {
-		if abs := math.Abs(e); abs > size {
-			size = abs
-		}
+		size = max(size, math.Float64bits(e)<<1)
 	}
-	return size
+	return math.Float64frombits(size >> 1)
 }
 
 // logAdd returns ln(e^a + e^b).

@@ -1,6 +1,10 @@
 package dynclass
 
-import "math"
+import (
+	"math"
+
+	"github.com/nmsim/nmsim/dynclass/internal/rows"
+)
 
 // An MLP is the 2-4-1 perceptron of the paper's Fig. 6, which multiplies two
 // numbers in [0, 1].
@@ -49,35 +53,15 @@ func (m *MLP) Multiply(a, b float64) float64 {
 	return sum
 }
 
-// A drive is an MLP whose second input is fixed, as it is across the n multipliers.
-type drive struct {
-	*MLP
-	growth [4]float64 // exp(2 B b)
-	scale  [4]float64 // 2 Weight (growth-1) / b
-}
-
-// saturated is an argument past which tanh is flat, and below which exp is safe.
-const saturated = 100
-
-func (m *MLP) driven(b float64) drive {
-	d := drive{MLP: m}
+// driven returns the function (M(a,b) - M(a,0)) / b of a, which is a for a perfect multiplier.
+// It takes the difference of each tanh in closed form, and so holds for the tiniest b.
+func (m *MLP) driven(b float64) (r rows.Rise) {
 	b = max(b, 1e-200) // the energy may have underflowed; the ratio has its limit long before
 	for k, u := range m.Units {
-		rise := math.Expm1(2 * min(u.B*b, saturated))
-		d.growth[k], d.scale[k] = rise+1, 2*u.Weight*rise/b
+		rise := math.Expm1(2 * min(u.B*b, rows.Saturated))
+		r[k] = rows.Tanh{Slope: u.A, Bias: u.Bias, Growth: rise + 1, Scale: 2 * u.Weight * rise / b}
 	}
-	return d
-}
-
-// ratio returns (M(a,b) - M(a,0)) / b, which is a for a perfect multiplier. It
-// takes the difference of each tanh in closed form, and so holds for the tiniest b.
-func (d *drive) ratio(a float64) (sum float64) {
-	for k := range d.Units {
-		u := &d.Units[k]
-		p := math.Exp(2 * min(u.A*a+u.Bias, saturated))
-		sum += d.scale[k] * p / ((p*d.growth[k] + 1) * (p + 1))
-	}
-	return sum
+	return r
 }
 
 // offsetSize estimates the largest size or slope of M(a,0) between the rails.

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/nmsim/nmsim/dynclass/internal/rows"
 )
@@ -22,22 +24,22 @@ var ErrNoPrototypes = errors.New("no prototypes")
 // Add, Forget, WidthBound and Width change the Network.
 type Network struct {
 	dim, stride int
-	nodeOf      []int32   // by prototype
-	nodes       []node    // in order of creation
-	centres     []float64 // one row for each node
-	all         []int32   // the index of every node: 0, 1, 2...
+	nodeOf      []int32     // by prototype
+	firstOf     []int       // by node, in order of creation: the lowest prototype that it stands for
+	centres     *rows.Table // one row for each node
+	all         []int32     // the index of every node: 0, 1, 2...
 	byHash      map[uint64][]int32
+	low, high   float64 // of all values
+
+	measured int    // the number of nodes, from the first, that closest covers
+	closest  pair   // among those
+	index    *index // of the first nodes; nil until a large network is measured
+
+	blocks sync.Pool // of the integrator's vectors
 }
 
-type node struct {
-	first     int // the lowest prototype that it stands for
-	low, high float64
-	// The closest among the nodes before it, which is all that the width bound
-	// needs and which adding a node never changes.
-	closest  int32
-	distance float64
-	measured bool
-}
+// AppendLevels maps bytes into the unit cube, as 255ths. A large network keeps such prototypes in a byte a value.
+func AppendLevels(x []float64, bytes []byte) []float64 { return rows.AppendLevels(x, bytes) }
 
 // New returns a network with a copy of the prototypes, which count from 0.
 func New(prototypes [][]float64) (*Network, error) {
@@ -48,9 +50,11 @@ func New(prototypes [][]float64) (*Network, error) {
 	if dim == 0 {
 		return nil, errors.New("prototype 0 has no values")
 	}
-	n := &Network{dim: dim, stride: rows.Stride(dim), byHash: make(map[uint64][]int32, m)}
+	n := &Network{dim: dim, stride: rows.Stride(dim), byHash: make(map[uint64][]int32, m), closest: noPair}
+	n.centres = rows.NewTable(n.stride, nil)
+	n.findExtent()
 	if !slices.ContainsFunc(prototypes, func(p []float64) bool { return len(p) != dim }) {
-		n.centres, n.nodes = make([]float64, 0, m*n.stride), make([]node, 0, m)
+		n.Grow(m)
 	}
 	for _, p := range prototypes {
 		if err := n.Add(p); err != nil {
@@ -71,6 +75,17 @@ func (n *Network) Prototype(i int) []float64 {
 	return slices.Clone(n.centre(n.nodeOf[i])[:n.dim])
 }
 
+// First returns the lowest prototype that equals prototype i, which must exist.
+func (n *Network) First(i int) int { return n.firstOf[n.nodeOf[i]] }
+
+// Grow makes room for that many more prototypes, so that adding them copies no others.
+func (n *Network) Grow(more int) {
+	if len(n.all)+more > indexAbove {
+		n.centres.Compact()
+	}
+	n.centres.Grow(more)
+}
+
 // Add memorizes one more prototype, which takes the next index.
 func (n *Network) Add(p []float64) error {
 	if err := n.check(p); err != nil {
@@ -83,9 +98,10 @@ func (n *Network) Add(p []float64) error {
 			return nil
 		}
 	}
-	k := int32(len(n.nodes))
-	n.nodes = append(n.nodes, node{first: n.Len(), low: slices.Min(p), high: slices.Max(p)})
-	n.centres = append(append(n.centres, p...), make([]float64, n.stride-n.dim)...)
+	k := int32(len(n.all))
+	n.firstOf = append(n.firstOf, n.Len())
+	n.low, n.high = n.extent(p)
+	n.centres.Append(p)
 	n.all, n.nodeOf, n.byHash[hash] = append(n.all, k), append(n.nodeOf, k), append(n.byHash[hash], k)
 	return nil
 }
@@ -101,7 +117,7 @@ func (n *Network) Forget(i int) error {
 		n.removeNode(gone)
 	}
 	for p, k := range slices.Backward(n.nodeOf) {
-		n.nodes[k].first = p
+		n.firstOf[k] = p
 	}
 	return nil
 }
@@ -113,9 +129,9 @@ func (n *Network) removeNode(gone int32) {
 		delete(n.byHash, hash)
 	}
 	at := int(gone)
-	n.nodes = slices.Delete(n.nodes, at, at+1)
-	n.centres = slices.Delete(n.centres, at*n.stride, (at+1)*n.stride)
-	n.all = n.all[:len(n.nodes)]
+	n.firstOf = slices.Delete(n.firstOf, at, at+1)
+	n.centres.Delete(gone)
+	n.all = n.all[:len(n.firstOf)]
 
 	renumber := func(k *int32) {
 		if *k > gone {
@@ -130,71 +146,27 @@ func (n *Network) removeNode(gone int32) {
 			renumber(&bucket[b])
 		}
 	}
-	for k := range n.nodes {
-		if n.nodes[k].closest == gone {
-			n.nodes[k].measured = false
-		}
-		renumber(&n.nodes[k].closest)
+	switch {
+	case gone == n.closest.earlier, gone == n.closest.later:
+		n.measured, n.closest = 0, noPair
+	case at < n.measured:
+		n.measured--
+	}
+	renumber(&n.closest.earlier)
+	renumber(&n.closest.later)
+	n.index = nil
+	n.findExtent()
+}
+
+func (n *Network) findExtent() {
+	n.low, n.high = math.Inf(1), math.Inf(-1)
+	spare := make([]float64, n.stride)
+	for _, k := range n.all {
+		n.low, n.high = n.extent(n.centres.Row(k, spare)[:n.dim])
 	}
 }
 
-// WidthBound returns g_sup, half the smallest squared distance between two
-// different prototypes (Eq. 14). At that width or above, the two share one maximum.
-// With fewer than two different prototypes there is no bound, and ok is false.
-//
-// The first call compares every pair; later ones look only at what has changed.
-func (n *Network) WidthBound() (bound float64, ok bool) {
-	if len(n.nodes) < 2 {
-		return 0, false
-	}
-	n.measure()
-	closest := math.Inf(1)
-	for _, node := range n.nodes {
-		closest = min(closest, node.distance)
-	}
-	return closest / 2, true
-}
-
-// Width returns the given fraction of the width bound. Where there is no bound,
-// that of two opposite corners of the unit cube stands in.
-func (n *Network) Width(fraction float64) float64 {
-	bound, ok := n.WidthBound()
-	if !ok {
-		bound = float64(n.dim) / 2
-	}
-	return fraction * bound
-}
-
-// measure finds the closest earlier node of each node that lacks one. It goes
-// through the earlier nodes in tiles that stay in the processor's cache.
-func (n *Network) measure() {
-	var stale []int32
-	for k := range n.nodes {
-		if node := &n.nodes[k]; !node.measured {
-			node.closest, node.distance, node.measured = -1, math.Inf(1), true
-			stale = append(stale, int32(k))
-		}
-	}
-	const tileValues = 3072
-	tile := max(tileValues/n.stride, 8)
-	dist := make([]float64, min(tile, len(n.nodes)))
-	for from := 0; len(stale) > 0; from += tile {
-		for len(stale) > 0 && int(stale[0]) <= from {
-			stale = stale[1:]
-		}
-		for _, k := range stale {
-			earlier := n.all[from:min(from+tile, int(k))]
-			rows.Distances(dist, n.centre(k), n.centres, earlier)
-			for e, other := range earlier {
-				if node := &n.nodes[k]; dist[e] < node.distance {
-					node.closest, node.distance = other, dist[e]
-				}
-			}
-		}
-	}
-}
-
-func (n *Network) centre(k int32) []float64 { return n.centres[int(k)*n.stride:][:n.stride] }
+func (n *Network) centre(k int32) []float64 { return n.centres.Row(k, nil) }
 
 // padded returns a copy of x as long as a stored row.
 func (n *Network) padded(x []float64) []float64 {
@@ -205,9 +177,14 @@ func (n *Network) padded(x []float64) []float64 {
 
 // extent returns the smallest and the largest value in x and the prototypes.
 func (n *Network) extent(x []float64) (low, high float64) {
-	low, high = slices.Min(x), slices.Max(x)
-	for k := range n.nodes {
-		low, high = min(low, n.nodes[k].low), max(high, n.nodes[k].high)
+	low, high = n.low, n.high
+	for _, v := range x {
+		if v < low {
+			low = v
+		}
+		if v > high {
+			high = v
+		}
 	}
 	return low, high
 }
@@ -225,12 +202,12 @@ func (n *Network) check(x []float64) error {
 	return nil
 }
 
+// hashOf mixes each value with its place, and sums those, so that no value waits for the last.
 func hashOf(p []float64) (hash uint64) {
-	for _, v := range p {
-		if v == 0 {
-			v = 0 // -0 equals 0, and must hash like it
-		}
-		hash = (hash ^ hash>>29 ^ math.Float64bits(v)) * 0x9E3779B97F4A7C15
+	for j, v := range p {
+		// Adding 0 turns -0 into 0, which it equals.
+		high, low := bits.Mul64(math.Float64bits(v+0)+1, 0x9E3779B97F4A7C15*uint64(j+1))
+		hash += high ^ low
 	}
 	return hash
 }

@@ -50,6 +50,12 @@ func TestAddingAndForgettingKeepTheBound(t *testing.T) {
 	}
 }
 
+func TestZerosOfEitherSignShareANode(t *testing.T) {
+	if n := network(t, []float64{1, 0}, []float64{0, 1}, []float64{math.Copysign(0, -1), 1}); n.First(2) != 1 {
+		t.Errorf("prototype 2 is first held by %d", n.First(2))
+	}
+}
+
 func TestForgettingTheOnlyPrototype(t *testing.T) {
 	n := network(t, []float64{0.5, 0.5})
 	if _, ok := n.WidthBound(); ok || n.Width(0.5) != 0.5 {

@@ -77,11 +77,14 @@ func (n *Network) Run(start []float64, cfg Config) (Result, error) {
 	if !cfg.fits(low, high) {
 		return Result{}, fmt.Errorf("an analog circuit needs values from 0 to 1, but these run from %g to %g: use RunScaled", low, high)
 	}
-	cfg.MaxSteps, cfg.Tolerance = cmp.Or(cfg.MaxSteps, defaultSteps(n.dim)), cmp.Or(cfg.Tolerance, 1e-5)
-
 	magnitude := max(-low, high)
-	c := newCircuit(n, cfg, magnitude)
-	in := newIntegrator(c, n.padded(start), cfg, magnitude)
+	return n.settle(newCircuit(n, cfg, magnitude), start, cfg, magnitude), nil
+}
+
+func (n *Network) settle(c *circuit, start []float64, cfg Config, magnitude float64) Result {
+	cfg.MaxSteps, cfg.Tolerance = cmp.Or(cfg.MaxSteps, defaultSteps(n.dim)), cmp.Or(cfg.Tolerance, 1e-5)
+	in := newIntegrator(c, n.padded(start), cfg, magnitude, &n.blocks)
+	defer in.release()
 	onBorder := c.layer.tied
 	rested := in.run()
 
@@ -97,15 +100,17 @@ func (n *Network) Run(start []float64, cfg Config) (Result, error) {
 	cfg.quantize(state)
 
 	c.layer.excite(state)
-	neighbour := c.layer.around().closest
-	if len(n.nodes) == 1 {
-		neighbour = float64(n.dim) * max(magnitude*magnitude, 1)
+	// The state has strayed if it is over a quarter of the way to the winner's closest neighbour.
+	reach := 16 * c.layer.nearest
+	strayed := rested && c.layer.crowded(reach)
+	if len(n.all) == 1 {
+		strayed = rested && reach > float64(n.dim)*max(magnitude*magnitude, 1)
 	}
 	result := Result{
 		State:         state[:n.dim],
-		Winner:        n.nodes[c.layer.top].first,
+		Winner:        n.firstOf[c.layer.top],
 		TimedOut:      !rested,
-		Unsure:        onBorder || rested && c.layer.nearest > neighbour/16,
+		Unsure:        onBorder || strayed,
 		Log10Settling: (logTime + logUnit) / math.Ln10,
 		Steps:         cfg.MaxSteps - in.stepsLeft,
 	}
@@ -117,7 +122,7 @@ func (n *Network) Run(start []float64, cfg Config) (Result, error) {
 			}
 		})
 	}
-	return result, nil
+	return result
 }
 
 // defaultSteps also bounds a run's memory, since the path keeps every step's state.

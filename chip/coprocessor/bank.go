@@ -26,7 +26,9 @@ type bank struct {
 	neurons  []member
 	memories []byte            // length bytes a neuron
 	network  *dynclass.Network // nil with no neurons, or too many
-	tooMany  bool
+	// contested tells, for the first of equal neurons, whether another has a different category.
+	contested []bool
+	tooMany   bool
 }
 
 type member struct {
@@ -104,23 +106,22 @@ func loadBank(c *chip.Chip, length int, old *bank) *bank {
 	if old != nil && old.network != nil && old.length == length && bytes.HasPrefix(b.memories, old.memories) {
 		b.network = old.network
 	} else {
-		b.network, _ = dynclass.New([][]float64{levels(b.memory(0))})
+		b.network, _ = dynclass.New([][]float64{dynclass.AppendLevels(nil, b.memory(0))})
 	}
+	b.network.Grow(len(b.neurons) - b.network.Len())
+	var x []float64
 	for i := b.network.Len(); i < len(b.neurons); i++ {
-		_ = b.network.Add(levels(b.memory(i)))
+		x = dynclass.AppendLevels(x[:0], b.memory(i))
+		_ = b.network.Add(x)
+	}
+	b.contested = make([]bool, len(b.neurons))
+	for i, neuron := range b.neurons {
+		if first := b.network.First(i); (neuron.cat^b.neurons[first].cat)&registers.CategoryMask != 0 {
+			b.contested[first] = true
+		}
 	}
 	b.network.WidthBound() // From now on, runs only read the network.
 	return b
 }
 
 func (b *bank) memory(i int) []byte { return b.memories[i*b.length:][:b.length] }
-
-// contested reports whether a neuron of another category holds the same bytes as neuron i.
-func (b *bank) contested(i int) bool {
-	for other, neuron := range b.neurons {
-		if (neuron.cat^b.neurons[i].cat)&registers.CategoryMask != 0 && bytes.Equal(b.memory(other), b.memory(i)) {
-			return true
-		}
-	}
-	return false
-}

@@ -13,20 +13,9 @@ func (b board) clone() board {
 	return board{c, b.Clone(c, c.Clock)}
 }
 
-func randomVectors(rng *rand.Rand, count, length int) [][]byte {
-	vectors := make([][]byte, count)
-	for i := range vectors {
-		vectors[i] = make([]byte, length)
-		for j := range vectors[i] {
-			vectors[i][j] = byte(rng.Uint32())
-		}
-	}
-	return vectors
-}
-
 func TestClonesAnswerLikeTheOriginalInAnyOrder(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	memories, queries := randomVectors(rng, 300, 16), randomVectors(rng, 60, 16)
+	memories, queries := randomBytes(rng, 300, 16), randomBytes(rng, 60, 16)
 	setUp := func() board {
 		b := newBoard(t, 1).restore(memories...)
 		b.Write(dyn.TAU, 20)
@@ -57,7 +46,6 @@ func TestClonesAnswerLikeTheOriginalInAnyOrder(t *testing.T) {
 func TestAClonesNeuronsAreItsOwn(t *testing.T) {
 	original := newBoard(t, 1).restore([]byte("Az"))
 	release := original.Hold()
-	twin := original.clone()
 	expect := func(b board, want string) {
 		t.Helper()
 		if got := b.recall(90, 90); got.out != want {
@@ -65,6 +53,7 @@ func TestAClonesNeuronsAreItsOwn(t *testing.T) {
 		}
 	}
 	expect(original, "Az")
+	twin := original.clone()
 	twin.learn(2, 'X', 'Y')
 	expect(twin, "XY")
 	expect(original, "Az")

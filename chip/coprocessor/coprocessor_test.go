@@ -27,7 +27,7 @@ func newBoard(t testing.TB, chips int) board {
 	return board{c, coprocessor.New(c, c.Clock)}
 }
 
-// restore replaces the knowledge with one neuron a memory. Neuron i has category i.
+// restore replaces the knowledge with one neuron a memory. Neuron i has category i, as far as those go.
 func (b board) restore(memories ...[]byte) board {
 	b.chip.Write(reg.FORGET, 0)
 	b.chip.Write(reg.NSR, reg.ModeSR)
@@ -35,7 +35,7 @@ func (b board) restore(memories ...[]byte) board {
 	for i, memory := range memories {
 		b.chip.Write(reg.NCR, reg.DefaultGCR)
 		b.chip.WriteBytes(reg.COMP, memory)
-		b.chip.Write(reg.CAT, uint16(i+1))
+		b.chip.Write(reg.CAT, uint16(i%reg.MaxCategory+1))
 	}
 	b.chip.Write(reg.NSR, 0)
 	return b
@@ -228,7 +228,7 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("%s = %d: got %+v", bus.Name(a, reg.Write), value, r)
 		}
 	}
-	b := newBoard(t, 17).restore(slices.Repeat([][]byte{{1}}, dyn.MaxNeurons+1)...)
+	b := newBoard(t, 129).restore(slices.Repeat([][]byte{{1}}, dyn.MaxNeurons+1)...)
 	if r := b.recall(2); r.flags != dyn.Done|dyn.Nothing|dyn.TooMany {
 		t.Errorf("too many neurons: got %+v", r)
 	}

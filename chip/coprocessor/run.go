@@ -32,7 +32,7 @@ func (p *Coprocessor) runOn(b *bank, vector []byte) (answer, uint64) {
 		return noAnswer(refused), 0
 	}
 	hertz := float64(p.chip.Frequency())
-	result, err := b.network.Run(levels(vector), p.config(b.network, hertz))
+	result, err := b.network.Run(dynclass.AppendLevels(nil, vector), p.config(b.network, hertz))
 	if err != nil {
 		return noAnswer(refused | dyn.BadSetting), 0
 	}
@@ -42,7 +42,7 @@ func (p *Coprocessor) runOn(b *bank, vector []byte) (answer, uint64) {
 	for j, v := range result.State {
 		a.out[j] = byte(math.Round(255 * min(max(v, 0), 1)))
 	}
-	if result.Unsure || b.contested(result.Winner) {
+	if result.Unsure || b.contested[result.Winner] {
 		a.flags |= dyn.Unsure
 	}
 	if result.TimedOut {
@@ -80,13 +80,4 @@ func (s *settings) config(network *dynclass.Network, hertz float64) dynclass.Con
 		cfg.Multiplier = dynclass.Table1()
 	}
 	return cfg
-}
-
-// levels maps bytes into the unit cube.
-func levels(bytes []byte) []float64 {
-	x := make([]float64, len(bytes))
-	for j, b := range bytes {
-		x[j] = float64(b) / 255
-	}
-	return x
 }

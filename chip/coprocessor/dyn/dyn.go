@@ -52,7 +52,7 @@ const (
 	WidthUnit  = 1024 // DYN.WIDTH for g = g_sup
 	MaxLogK    = 100
 	MaxClocks  = 1 << 24 // the timeout that a DYN.TIMEOUT of 0 stands for
-	MaxNeurons = 16384   // in context; finding g_sup compares every pair
+	MaxNeurons = 1 << 17 // in context; on unstructured data, finding g_sup compares every pair
 )
 
 // Flags is a value of DYN.STATUS.
@@ -126,7 +126,7 @@ var table = registers.Table{
 		registers.Field{Bits: "3", Meaning: "unsure: it began on a border, stopped far from every prototype, or found one that two categories share"},
 		registers.Field{Bits: "4", Meaning: "nothing to run on: no vector, no neuron in context, or bit 5 or 6"},
 		registers.Field{Bits: "5", Meaning: "a setting is out of range"},
-		registers.Field{Bits: "6", Meaning: "over 16,384 neurons are in context"},
+		registers.Field{Bits: "6", Meaning: "over 131,072 neurons are in context"},
 	),
 	output("DYN.NID", NID, "0", "The low 16 bits of the winner's identifier; 0 with none, or while busy"),
 	output("DYN.CAT", CAT, "0xFFFF", "The winner's CAT word; 0xFFFF with none, or while busy"),

@@ -1,5 +1,5 @@
 // Package rows holds the loops in which the classifier spends its time: distances
-// from a point to chosen rows of a table, exponentials, and a weighted sum of rows.
+// from a point to chosen rows of a table, exponentials, weighted sums of rows, and the multipliers.
 package rows
 
 import "math"
@@ -8,18 +8,11 @@ import "math"
 // lets the vector kernels run without a tail loop.
 func Stride(n int) int { return (n + 3) &^ 3 }
 
-// Distances sets dst[k] to the squared distance from x to row pick[k] of table.
-// A row is len(x) long, which must be a Stride, and every pick must be in the table.
-func Distances(dst, x, table []float64, pick []int32) {
-	if len(pick) > 0 {
-		distances(dst[:len(pick)], x, table, pick)
-	}
-}
-
-// Blend sets dst to the sum of weights[k] times row pick[k] of table, under the
-// conditions of [Distances]. It needs at least one pick.
-func Blend(dst, weights, table []float64, pick []int32) {
-	blend(dst, weights[:len(pick)], table, pick)
+// Distance returns the squared distance between two rows.
+func Distance(a, b []float64) float64 {
+	var dst [1]float64
+	distances(dst[:], a, b[:len(a)], []int32{0})
+	return dst[0]
 }
 
 // Exp replaces each value, which must be from -700 to 0, with its exponential.
@@ -28,6 +21,48 @@ func Exp(v []float64) {
 	if len(v) > 0 {
 		clear(v[len(v):Stride(len(v))])
 		exp(v)
+	}
+}
+
+// Step sets dst to x plus h times the weighted sum of six rows, which are all as long as dst.
+func Step(dst, x []float64, h float64, weights *[6]float64, k *[6][]float64) {
+	step(dst, x, h, weights, k)
+}
+
+// Saturated is an argument past which tanh is flat, and below which exp is safe.
+const Saturated = 100
+
+// A Tanh is the function of x that tells how far tanh(Slope×x + Bias) rises when its argument
+// grows by ln(Growth)/2. It is multiplied by Scale / 2(Growth-1).
+type Tanh struct{ Slope, Bias, Growth, Scale float64 }
+
+// A Rise is the sum of four such functions.
+type Rise [4]Tanh
+
+// At evaluates the sum.
+func (r *Rise) At(x float64) (sum float64) {
+	for k := range r {
+		t := &r[k]
+		p := math.Exp(2 * min(t.Slope*x+t.Bias, Saturated))
+		sum += t.Scale * p / ((p*t.Growth + 1) * (p + 1))
+	}
+	return sum
+}
+
+// Rises sets dst[j] to r.At(x[j]), for a whole row.
+func Rises(dst, x []float64, r *Rise) { rises(dst, x[:len(dst)], r) }
+
+func risesPortable(dst, x []float64, r *Rise) {
+	for j := range dst {
+		dst[j] = r.At(x[j])
+	}
+}
+
+func stepPortable(dst, x []float64, h float64, w *[6]float64, k *[6][]float64) {
+	n := len(dst)
+	x, k0, k1, k2, k3, k4, k5 := x[:n], k[0][:n], k[1][:n], k[2][:n], k[3][:n], k[4][:n], k[5][:n]
+	for j := range dst {
+		dst[j] = x[j] + h*(w[0]*k0[j]+w[1]*k1[j]+w[2]*k2[j]+w[3]*k3[j]+w[4]*k4[j]+w[5]*k5[j])
 	}
 }
 

@@ -34,9 +34,9 @@ func TestKernelsMatchTheDefinition(t *testing.T) {
 				t.Errorf("%s, %d columns: got %v, want %v", name, n, got, want)
 			}
 		}
-		check("Distances", Distances, x, wantDist)
+		check("distances", distances, x, wantDist)
 		check("portable distances", distancesPortable, x, wantDist)
-		check("Blend", Blend, weights, wantBlend)
+		check("blend", blend, weights, wantBlend)
 		check("portable blend", blendPortable, weights, wantBlend)
 	}
 }
@@ -52,6 +52,133 @@ func TestExp(t *testing.T) {
 			if want := math.Exp(-float64(i) / 10); !(math.Abs(got/want-1) < 1e-13) || i == 0 && got != 1 {
 				t.Fatalf("exp(%v) = %v, want %v", -float64(i)/10, got, want)
 			}
+		}
+	}
+}
+
+// The two agree to the bit, unless the compiler fuses the portable one's products and sums.
+func TestRisesAndStepMatchTheirPortableTwins(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	draw := func(n int, size float64) []float64 {
+		v := make([]float64, n)
+		for i := range v {
+			v[i] = size * (2*rng.Float64() - 1)
+		}
+		return v
+	}
+	tolerance := 0.0
+	if fuses := func(a float64) bool { return a*a-1 != math.Abs(a*a)-1 }; slices.ContainsFunc(draw(64, 1), fuses) {
+		tolerance = 1e-11
+	}
+	compare := func(name string, got, want []float64) {
+		t.Helper()
+		for j := range want {
+			if !(math.Abs(got[j]-want[j]) <= tolerance*(1+math.Abs(want[j]))+1e-290) {
+				t.Fatalf("%s: value %d of %d is %v, want %v", name, j, len(want), got[j], want[j])
+			}
+		}
+	}
+	for trial := range 3000 {
+		n := 4 + trial%10*4
+		x, got, want := draw(n, 1.1), draw(n, 1), draw(n, 1)
+		var r Rise
+		for k := range r {
+			v := draw(4, math.Pow10(trial%5-1))
+			r[k] = Tanh{Slope: v[0], Bias: v[1], Growth: math.Abs(v[2]), Scale: v[3]}
+		}
+		for k := range trial % 3 { // as in the closed form, where a pair of units has one exponential
+			r[k+2].Slope, r[k+2].Bias = r[k].Slope, r[k].Bias
+		}
+		Rises(got, x, &r)
+		risesPortable(want, x, &r)
+		compare("Rises", got, want)
+
+		w, k := [6]float64(draw(6, 10)), [6][]float64{draw(n, 1), draw(n, 1), draw(n, 1), draw(n, 1), draw(n, 1), draw(n, 1)}
+		Step(got, x, 0.3, &w, &k)
+		stepPortable(want, x, 0.3, &w, &k)
+		compare("Step", got, want)
+	}
+}
+
+func TestACompactTableGivesTheSameBits(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	pick := []int32{6, 0, 3, 3}
+	for _, n := range []int{1, 4, 15, 16, 37, 256, 301} {
+		plain, compact := NewTable(Stride(n), nil), NewTable(Stride(n), nil)
+		add := func(row []float64) { plain.Append(row); compact.Append(row) }
+		check := func(when string) {
+			t.Helper()
+			x, weights := make([]float64, Stride(n)), []float64{rng.Float64(), rng.Float64(), 1, rng.Float64()}
+			for j := range n {
+				x[j] = rng.Float64()
+			}
+			results := func(table *Table) []float64 {
+				dist, blended := make([]float64, len(pick)), slices.Clone(x)
+				table.Distances(dist, x, pick)
+				table.Blend(blended, weights, pick)
+				return slices.Concat(dist, blended, table.Row(6, nil))
+			}
+			if got, want := results(compact), results(plain); !slices.Equal(got, want) {
+				t.Errorf("%d values, %s: got %v, want %v", n, when, got, want)
+			}
+		}
+		for i := range 8 {
+			row := make([]float64, n)
+			for j, b := range rng.Perm(max(n, 256))[:n] {
+				row[j] = float64(byte(b)) / 255
+			}
+			add(row)
+			if i == 2 {
+				compact.Compact()
+			}
+		}
+		plain.Delete(1)
+		compact.Delete(1)
+		if len(compact.levels) != 7*Stride(n) {
+			t.Fatalf("the table has %d bytes", len(compact.levels))
+		}
+		check("in bytes")
+		plain.Delete(6)
+		compact.Delete(6)
+		add(append(make([]float64, n-1), 0.5))
+		compact.Compact()
+		check("after a value that is no level")
+	}
+}
+
+func TestWithin(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 8))
+	for trial := range 200 {
+		var sheet Sheet
+		var x Sketch
+		var distances [SheetSize]int64
+		draw := func() (s Sketch) {
+			for j := range s {
+				s[j] = int16(rng.IntN(2*SketchRange+1) - SketchRange)
+			}
+			return s
+		}
+		x = draw()
+		for i := range SheetSize {
+			s := draw()
+			for j := range s {
+				if trial == 0 { // as far apart as can be
+					x[j], s[j] = SketchRange, -SketchRange
+				}
+				distances[i] += int64(s[j]-x[j]) * int64(s[j]-x[j])
+			}
+			if sheet.Set(i, &s); sheet.At(i) != s {
+				t.Fatalf("sketch %d came back as %v", i, sheet.At(i))
+			}
+		}
+		bar, want := distances[trial%SheetSize]+int64(trial%2), uint32(0)
+		for i, d := range distances {
+			if d < bar {
+				want |= 1 << i
+			}
+		}
+		if got, portable := sheet.Within(&x, int32(bar)), withinPortable(&sheet, &x, int32(bar)); got != want || portable != want {
+			t.Fatalf("got %b and %b, want %b", got, portable, want)
 		}
 	}
 }
