@@ -23,7 +23,7 @@ type ClassifyOptions struct {
 	// ResponseContext, if set, is a context that learned such a table; see [ResponseContext].
 	// It is asked about the response vector of each uncertain row, and decides if it identifies it.
 	ResponseContext *knowledgefile.Context
-	// Watch, if set, is called with each verdict, which is valid only during the call.
+	// Watch, if set, is called with each verdict in order, on the caller's goroutine. It is valid only during the call.
 	Watch func(*Verdict)
 }
 
@@ -81,12 +81,9 @@ func (d *Driver) Classify(rows *dataset.Set, o ClassifyOptions) (*Tally, error) 
 		_ = responses.Write(cells) // The writer keeps its first error.
 	}
 	tally := newTally(rows, o.Recall)
-	v := &Verdict{Recalled: make([]byte, rows.Context.Length)}
-	for row := range rows.Len() {
-		v.Row = row
-		if err := d.classifyRow(rows, &o, v); err != nil {
-			return nil, err
-		}
+	judge := func(d *Driver, v *Verdict) error { return d.classifyRow(rows, &o, v) }
+	err := d.eachVerdict(rows.Len(), judge, func(v *Verdict) {
+		row := v.Row
 		tally.add(v, rows.Label(row))
 		if o.Watch != nil {
 			o.Watch(v)
@@ -96,6 +93,9 @@ func (d *Driver) Classify(rows *dataset.Set, o ClassifyOptions) (*Tally, error) 
 			fillResponse(cells, v, rows.Label(row), o.K)
 			_ = responses.Write(cells)
 		}
+	})
+	if err != nil {
+		return nil, err
 	}
 	tally.finish(rows)
 	if responses != nil {
@@ -122,6 +122,7 @@ func (d *Driver) classifyRow(rows *dataset.Set, o *ClassifyOptions, v *Verdict) 
 	}
 	if o.Recall {
 		before := d.clock()
+		v.Recalled = append(v.Recalled[:0], make([]byte, rows.Context.Length)...)
 		v.Recall, err = d.Recall(v.Recalled)
 		if err != nil {
 			return err

@@ -17,6 +17,9 @@ type Driver struct {
 	mode  uint8 // ModeKNN or 0
 	size  int   // 0 until counted
 	clock func() uint64
+
+	clone      Cloner
+	mostClones int
 }
 
 // New returns a driver for the chain behind a port. It keeps the neurons and the settings, but
@@ -43,6 +46,10 @@ func Simulate(k *knowledgefile.Knowledge, part registers.Part, chips int) (*Driv
 		return nil, err
 	}
 	d.SetClock(c.Clock)
+	d.SetCloner(func() (registers.Port, func() uint64) {
+		twin := c.Clone()
+		return twin, twin.Clock
+	}, c.Size())
 	return d, d.Restore(k)
 }
 

@@ -208,13 +208,12 @@ func (c *classifyRun) classify() (*firmware.Tally, error) {
 	if !c.onlySummary && console.IsTerminal(os.Stdout) {
 		display = io.Discard // The rows themselves show the progress.
 	}
-	bar := console.Progress(display, "classifying", int64(c.rows.Len()))
-	defer bar.Finish() //nolint:errcheck // only a display
+	bar := newProgress(display, "classifying")
+	defer bar.finish()
 	c.how.Watch = func(v *firmware.Verdict) {
-		if v.Row%progressStride == 0 {
-			_ = bar.Set(v.Row)
-		}
+		bar.showRow(v.Row, c.rows.Len())
 		printRow(v)
 	}
+	defer c.rig.Coprocessor.Hold()()
 	return c.driver.Classify(c.rows, c.how)
 }

@@ -117,6 +117,7 @@ func drive(config rig.Config) (*rig.Rig, *firmware.Driver, error) {
 		return nil, nil, err
 	}
 	driver.SetClock(r.Chip.Clock)
+	driver.SetCloner(r.CloneForQueries, r.Chip.Size())
 	return r, driver, nil
 }
 

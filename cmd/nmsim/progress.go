@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
 	"github.com/nmsim/nmsim/firmware"
@@ -20,8 +21,10 @@ type progress struct {
 	what string
 }
 
-func (a *app) startProgress(what string) progress {
-	return progress{console.Progress(a.stderr, what, progressSteps), what}
+func (a *app) startProgress(what string) progress { return newProgress(a.stderr, what) }
+
+func newProgress(display io.Writer, what string) progress {
+	return progress{console.Progress(display, what, progressSteps), what}
 }
 
 // show takes the share that is done. A bar that is full clears itself, so only finish fills it.
