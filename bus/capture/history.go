@@ -15,21 +15,25 @@ import (
 // all of it, the chip differs from us in that assumption alone.
 type history struct {
 	start    *chip.Chip // the model as it was before the first outcome
-	outcomes []outcome
+	outcomes outcomes
 	decided  registers.Assumptions // the deniable ones that these outcomes rest on
 	// closed is set by a contradiction that no model explains. The capture has then failed anyway.
 	closed bool
+	// undecided counts the outcomes before the first of those.
+	undecided int
 }
 
-const (
-	// LongestHistory is how many commands after an assumption decided something a chip may show that it differs.
-	LongestHistory = 4 << 20
-	// With no assumption to try, history is kept only long enough to make the copy of the model cheap.
-	shortestHistory = 1 << 15
-)
+// LongestHistory is how many commands after an assumption decided something a chip may show that it differs.
+const LongestHistory = 4 << 20
+
+// With no assumption to try, history is kept only long enough to make the copy of the model cheap.
+func shortestHistory(model *chip.Chip) int {
+	return max(1<<15, min(4*model.Committed(), LongestHistory))
+}
 
 func (h *history) restart(model *chip.Chip) {
-	h.start, h.outcomes, h.decided = model.Clone(), h.outcomes[:0], 0
+	h.start, h.decided, h.undecided = model.Clone(), 0, 0
+	h.outcomes.clear()
 }
 
 // add takes a command that the model has just run, with the assumptions that decided it.
@@ -37,8 +41,12 @@ func (h *history) add(model *chip.Chip, o outcome, assumed registers.Assumptions
 	if h.closed {
 		return
 	}
-	h.outcomes, h.decided = append(h.outcomes, o), h.decided|assumed&chip.Deniable
-	if len(h.outcomes) >= LongestHistory || len(h.outcomes) >= shortestHistory && h.decided == 0 {
+	h.outcomes.add(o)
+	h.decided |= assumed & chip.Deniable
+	if h.decided == 0 {
+		h.undecided++
+	}
+	if h.outcomes.count-h.undecided >= LongestHistory || h.undecided >= shortestHistory(model) && h.decided == 0 {
 		h.restart(model)
 	}
 }
@@ -63,7 +71,7 @@ func (h *history) explain(denied registers.Assumptions, latest outcome, expected
 			return model, last
 		}
 	}
-	h.closed, h.start, h.outcomes = true, nil, nil
+	h.closed, h.start, h.outcomes = true, nil, outcomes{}
 	return nil, nil
 }
 
@@ -79,7 +87,7 @@ func (h *history) replay(denied registers.Assumptions, latest outcome) (model *c
 		last = model.Do(o.Op, o.Address, o.Value)
 		return !o.contradicts(last)
 	}
-	for _, o := range h.outcomes {
+	for o := range h.outcomes.all {
 		if !agrees(o) {
 			return nil, nil
 		}
