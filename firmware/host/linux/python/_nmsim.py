@@ -48,13 +48,15 @@ def _send_stack(_: int, innermost: "FrameType | None") -> None:
 
 def _hook_other_threads() -> None:
     """Python runs its signal handlers in the main thread alone. This one runs in the thread that was signalled."""
-    import ctypes
-    handler = ctypes.CFUNCTYPE(None, ctypes.c_int)(lambda number: _send_stack(number, sys._getframe(1)))
+    # Importing ctypes itself would add a tenth to a short run.
+    c = __import__("_ctypes")
+    function = {"_restype_": None, "_flags_": c.FUNCFLAG_CDECL}
+    handler = type("Handler", (c.CFuncPtr,), dict(function, _argtypes_=()))(lambda: _send_stack(0, sys._getframe(1)))
     _kept.append(handler)
     # ctypes would swallow another handler's exception, such as KeyboardInterrupt, so the others wait meanwhile.
-    every_signal, restart = b"\xff" * 128, 0x10000000
-    action = __import__("struct").pack("P128siP", ctypes.cast(handler, ctypes.c_void_p).value, every_signal, restart, 0)
-    ctypes.CDLL(None).sigaction(OTHER_THREAD_SIGNAL, action, None)
+    every_signal, restart, no_restorer = b"\xff" * 128, 0x10000000.to_bytes(8, "little"), bytes(8)
+    sigaction = type("Function", (c.CFuncPtr,), function)(c.dlsym(c.dlopen(None, os.RTLD_LOCAL), "sigaction"))
+    sigaction(OTHER_THREAD_SIGNAL, bytes(handler) + every_signal + restart + no_restorer, None)
 
 
 def _announce() -> None:
@@ -78,7 +80,7 @@ def hook() -> None:
     setattr(_signals, "set_wakeup_fd", _set_wakeup_fd)
     try:
         _hook_other_threads()
-    except ImportError:
+    except (ImportError, AttributeError):
         pass
     _announce()
     if hasattr(os, "register_at_fork"):
