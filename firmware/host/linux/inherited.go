@@ -50,12 +50,17 @@ func (s signalState) apply() {
 // it cannot find. Unlike [elf.File.Symbols], it does not decode the whole table.
 func ownSymbols(names ...string) []uint64 {
 	addresses := make([]uint64, len(names))
-	file, err := elf.Open("/proc/self/exe")
+	// Reading the tables would cost more than all the rest of a short run's start.
+	image, err := mapFile("/proc/self/exe")
 	if err != nil {
 		return addresses
 	}
-	defer file.Close() //nolint:errcheck // It was only read.
-	table, text := sectionData(file, ".symtab"), sectionData(file, ".strtab")
+	defer unix.Munmap(image) //nolint:errcheck // It was only read.
+	file, err := elf.NewFile(bytes.NewReader(image))
+	if err != nil {
+		return addresses
+	}
+	table, text := sectionData(image, file.Section(".symtab")), sectionData(image, file.Section(".strtab"))
 	lookUp := func(name string) uint64 {
 		nameAt := bytes.Index(text, []byte("\x00"+name+"\x00")) + 1
 		for entry := range slices.Chunk(table, elf.Sym64Size) {
@@ -75,11 +80,22 @@ func ownSymbols(names ...string) []uint64 {
 	return addresses
 }
 
-func sectionData(file *elf.File, name string) []byte {
-	section := file.Section(name)
-	if section == nil {
+func mapFile(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // It was only read.
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE)
+}
+
+func sectionData(image []byte, section *elf.Section) []byte {
+	if section == nil || section.Offset+section.FileSize > uint64(len(image)) {
 		return nil
 	}
-	data, _ := section.Data()
-	return data
+	return image[section.Offset:][:section.FileSize]
 }
