@@ -137,5 +137,5 @@ func (c *Chip) Neuron(id int) (registers.Neuron, bool) {
 	return c.chain.Look(id - 1), true
 }
 
-// ReadLoop only reads the committed neurons' memory: the floor under a query's cost, for benchmarks.
+// ReadLoop only reads the committed neurons' memory: the floor under a query that is not pruned, for benchmarks.
 func (c *Chip) ReadLoop() { c.chain.ReadLoop() }

@@ -123,6 +123,8 @@ func (d *clusteredDuel) step() {
 			d.write(RESETCHAIN, 0)
 		}
 		d.restore(d.roll(30))
+	case roll < 92:
+		d.uncommit(1 + d.roll(10))
 	case roll < 94:
 		d.fork()
 	case roll < 95:
@@ -133,6 +135,22 @@ func (d *clusteredDuel) step() {
 	}
 	d.lookAtSome()
 	d.write(GCR, d.usualGCR)
+}
+
+// uncommit frees the last neurons, which keep their distances.
+func (d *clusteredDuel) uncommit(neurons int) {
+	mode := d.slow.mode
+	d.write(NSR, ModeSR)
+	d.write(RESETCHAIN, 0)
+	first := max(0, d.fast.Committed()-neurons)
+	for range first {
+		d.read(CAT)
+	}
+	d.write(CAT, 0)
+	d.write(NSR, uint16(mode))
+	for id := first + 1; id <= min(first+neurons, d.fast.Size()); id++ {
+		d.look(id)
+	}
 }
 
 // fork goes on with a clone or with the original, and spoils the other.
@@ -191,6 +209,31 @@ func TestPrunedChainEqualsLiteralOne(t *testing.T) {
 	})
 }
 
+// The literal model denies no assumption, so this holds a pruned chain against a plain one.
+func TestPrunedChainLearnsAlikeWithAssumptionsDenied(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	vector := newClusters(random, 300).vector
+	plain, _ := chip.New(NM500, 1)
+	pruned := plain.Clone()
+	pruned.Chain().PruneEagerly()
+	plain.Deny(chip.Deniable)
+	pruned.Deny(chip.Deniable)
+	for range 500 {
+		v, category := vector(MaxLength), uint16(1+random.IntN(2))
+		for _, c := range []*chip.Chip{plain, pruned} {
+			c.Write(MAXIF, uint16(v[0])*100)
+			c.Broadcast(v)
+			c.Write(CAT, category)
+		}
+	}
+	for id := 1; id <= plain.Size(); id++ {
+		want, _ := plain.Neuron(id)
+		if got, _ := pruned.Neuron(id); got != want {
+			t.Fatalf("neuron %d:\n got %+v\nwant %+v", id, got, want)
+		}
+	}
+}
+
 func filledWith(chips int, vector func(int) []byte) *chip.Chip {
 	c, _ := chip.New(CM1K, chips)
 	c.Write(NSR, ModeSR)
@@ -231,7 +274,8 @@ func TestPruningIsOnOnlyWhereItPays(t *testing.T) {
 		{"ten answers to each", prunesAfter(long, 100, clustered, 10), true},
 		{"hundreds of answers to each", prunesAfter(long, 30, clustered, 300), false},
 		{"one answer again", prunesAfter(long, 600, clustered, 1), true},
-		{"random bytes", prunesAfter(filledWith(8, noise), 300, noise, 1), false},
+		{"the trial on clusters", prunesAfter(filledWith(8, clustered), 256, clustered, 1), true},
+		{"the trial on random bytes", prunesAfter(filledWith(8, noise), 256, noise, 1), false},
 		{"one chip", prunesAfter(filledWith(1, clustered), 2100, clustered, 1), false},
 	} {
 		if c.got != c.want {

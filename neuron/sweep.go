@@ -113,7 +113,7 @@ func (c *Chain) measureRows(p *page, neurons []uint16, span *kernel.Span) {
 }
 
 // ReadLoop only reads the committed neurons' memory, on as many cores as a
-// query uses. It is the floor that benchmarks hold a query against.
+// sweep uses. It is the floor under a query that is not pruned, for benchmarks.
 func (c *Chain) ReadLoop() {
 	pages := pagesFor(c.committed)
 	if workers := workersFor(pages, c.length); workers > 1 {

@@ -21,8 +21,9 @@ func (a *app) benchCommand() *cobra.Command {
 
 "real time" is the silicon's time divided by the simulator's: above 1x, the simulator
 is faster. "portable" is the same ratio without vector instructions. "read loop" is the
-simulator's time divided by that of a loop that only reads the neurons' memory, which
-is a lower bound for a single query.`,
+simulator's time divided by that of a loop that only reads the neurons' memory.
+On random bytes no query can be faster. The pictures, which are of three soft spots,
+have structure, so a long chain reads only the neurons that can matter.`,
 		Example: "  nmsim bench\n  nmsim bench --large --time 2s",
 		Args:    needs(0, 0, "no arguments"),
 		RunE:    func(*cobra.Command, []string) error { return a.bench(bench.Workloads(large), duration, asJSON) },

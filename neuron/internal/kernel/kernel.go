@@ -141,7 +141,7 @@ func (k Kind) Least(cells *Cells, count int, floor Floor, order Order) uint32 {
 }
 
 // Touch only reads memory, as fast as this kind can, and gives the OR of its
-// 8-byte words. No query can be faster.
+// 8-byte words. No full sweep can be faster.
 func (k Kind) Touch(memory *Memory, count int) uint64 {
 	size := (count + GroupNeurons - 1) / GroupNeurons * GroupBytes
 	if k == Vector {

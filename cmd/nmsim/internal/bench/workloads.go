@@ -22,19 +22,20 @@ import (
 	"github.com/nmsim/nmsim/registers"
 )
 
-// A Workload is a job on a full chain of random neurons.
+// A Workload is a job on a full chain of neurons, which hold random bytes or pictures.
 type Workload struct {
 	Name  string
 	Part  registers.Part
 	Chips int
-	// Scans is set if the job is one pass over all memory, so that the read loop is its lower bound.
+	// Scans is set if the job is one pass over all memory, or would be without pruning, so that it can be held against the read loop.
 	Scans bool
 	// Cycles is set if the job's speed is also reported in pin cycles per second.
 	Cycles bool
 	via    rig.Interface
 	// checked keeps the checker on, as the command line does.
-	checked bool
-	start   func(*Job)
+	checked  bool
+	pictures bool
+	start    func(*Job)
 }
 
 // A Job is a workload that is ready to run.
@@ -48,15 +49,19 @@ type Job struct {
 	Err error
 
 	random  *rand.ChaCha8
+	vector  func() []byte
 	vectors [][]byte
 	turn    int
 	extra   uint64 // a correction to Chip's clock count
 }
 
-// Workloads lists the jobs. The large ones need 300 MB.
+// Workloads lists the jobs. The large ones need 450 MB.
 func Workloads(large bool) []Workload {
 	cm1k := func(name string, scans bool, start func(*Job)) Workload {
 		return Workload{Name: name, Part: registers.CM1K, Chips: 1, Scans: scans, start: start}
+	}
+	pictures := func(chips int) Workload {
+		return Workload{Name: "pictures, KNN", Part: registers.CM1K, Chips: chips, Scans: true, pictures: true, start: nearestPicture}
 	}
 	all := []Workload{
 		cm1k("a vector a call", true, bestMatch(256, 1)),
@@ -71,10 +76,11 @@ func Workloads(large bool) []Workload {
 		{Name: "a script, checker on", Part: registers.CM1K, Chips: 1, checked: true, start: scripted},
 		{Name: "writing a VCD", Part: registers.CM1K, Chips: 1, Cycles: true, via: rig.Pins, checked: true, start: writeVCD},
 		{Name: "checking a VCD", Part: registers.CM1K, Chips: 1, Cycles: true, via: rig.Pins, checked: true, start: checkVCD},
+		pictures(16),
 	}
 	if large {
 		for _, chips := range []int{64, 1024} {
-			all = append(all, Workload{Name: "a vector a call", Part: registers.CM1K, Chips: chips, Scans: true, start: bestMatch(256, 1)})
+			all = append(all, Workload{Name: "a vector a call", Part: registers.CM1K, Chips: chips, Scans: true, start: bestMatch(256, 1)}, pictures(chips))
 		}
 	}
 	return all
@@ -95,8 +101,12 @@ func (w *Workload) Start(k neuron.Kernel) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
+	j.vector = j.bytes
+	if w.pictures {
+		j.vector = j.picture
+	}
 	for range 256 {
-		j.vectors = append(j.vectors, j.bytes())
+		j.vectors = append(j.vectors, j.vector())
 	}
 	j.fill(func(int) uint16 { return 1 })
 	w.start(j)
@@ -119,7 +129,7 @@ func (j *Job) fill(ncr func(neuron int) uint16) {
 	c.Write(registers.NSR, registers.ModeSR)
 	for n := range c.Size() {
 		c.Write(registers.NCR, ncr(n))
-		c.WriteBytes(registers.COMP, j.bytes())
+		c.WriteBytes(registers.COMP, j.vector())
 		c.Write(registers.AIF, 0xFFFF)
 		c.Write(registers.CAT, uint16(1+n%100))
 	}
