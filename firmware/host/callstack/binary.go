@@ -24,6 +24,8 @@ type Binary struct {
 	dwarf      func() *dwarf.Data
 	frameRules func() frame.FrameDescriptionEntries
 	golang     func() *goProgram // nil if it is not one
+
+	calls sync.Map // by address, since each test of a suite may have findings at the same sites
 }
 
 // NewBinary takes a file's contents, which must stay readable.
@@ -77,6 +79,15 @@ func (b *Binary) SiteAt(offset uint64) Site {
 
 // Calls returns the function that holds the site, after any that were inlined there. There is at least one.
 func (s Site) Calls() []registers.Call {
+	calls, known := s.Binary.calls.Load(s.Address)
+	if !known {
+		calls = s.findCalls()
+		s.Binary.calls.Store(s.Address, calls)
+	}
+	return slices.Clone(calls.([]registers.Call))
+}
+
+func (s Site) findCalls() []registers.Call {
 	b := s.Binary
 	calls := orZero(func() []registers.Call { return dwarfCalls(b.dwarf(), s.Address) })
 	if len(calls) == 0 {
