@@ -37,21 +37,59 @@ inline void remarkOnce(const String &text) {
 // A Listing has a directory's names in the order of their bytes, so that a run repeats.
 class Listing {
 public:
-    explicit Listing(const String &directory) {
+    // of reads a directory only once, until forgetAll. Call that after any change to the names on the card.
+    static const Listing &of(const String &directory) {
+        for (const Listing *kept = latest(); kept; kept = kept->earlier) {
+            if (kept->directory == directory) return *kept;
+        }
+        return *(latest() = new Listing(directory));
+    }
+    static void forgetAll() {
+        while (const Listing *kept = latest()) latest() = kept->earlier, delete kept;
+    }
+
+    const char *operator[](int i) const { return entries[i]->d_name; }
+
+    // firstAfter returns the index of the first name that is above this one, or count.
+    int firstAfter(const char *name) const {
+        int low = 0;
+        for (int high = count; low < high;) {
+            const int middle = (low + high) / 2;
+            strcmp((*this)[middle], name) > 0 ? high = middle : low = middle + 1;
+        }
+        return low;
+    }
+
+    int count;
+    mutable String *aliases = nullptr;  // of the long names, once they are needed
+
+private:
+    explicit Listing(const String &directory) : directory(directory), earlier(latest()) {
         const auto wanted = [](const dirent *entry) -> int { return strcmp(entry->d_name, ".") && strcmp(entry->d_name, ".."); };
-        count = max(scandir(directory.c_str(), &entries, wanted, alphasort), 0);
+        const auto byBytes = [](const dirent **a, const dirent **b) { return strcmp((*a)->d_name, (*b)->d_name); };
+        count = max(scandir(directory.c_str(), &entries, wanted, byBytes), 0);
     }
     Listing(const Listing &) = delete;
     ~Listing() {
         for (int i = 0; i < count; i++) free(entries[i]);
         free(entries);
+        delete[] aliases;
     }
-    String operator[](int i) const { return entries[i]->d_name; }
+    static const Listing *&latest() {
+        static const Listing *listing;
+        return listing;
+    }
 
-    int count;
-
-private:
+    const String directory;
+    const Listing *const earlier;
     dirent **entries = nullptr;
 };
+
+// changedNames takes the outcome of a call that makes, removes or renames a file.
+inline bool changedNames(bool succeeded) {
+    const bool result = checkHost(succeeded);
+    if (result) Listing::forgetAll();
+    return result;
+}
 
 }  // namespace nmsim

@@ -30,20 +30,38 @@ inline String shortened(const String &name, int number) {
     return alias;
 }
 
+// aliasesOf numbers the long names that shorten alike in the order of the listing.
+inline String *aliasesOf(const Listing &listing) {
+    struct Alias {
+        String first;
+        int number;
+    } *made = new Alias[listing.count];
+    String *aliases = new String[listing.count];
+    for (int i = 0; i < listing.count; i++) {
+        if (isName(shortNames, listing[i])) continue;
+        made[i].first = shortened(listing[i], 1);
+        int alike = i - 1;
+        while (alike >= 0 && made[alike].first != made[i].first) alike--;
+        made[i].number = alike < 0 ? 1 : made[alike].number + 1;
+        aliases[i] = shortened(listing[i], made[i].number);
+    }
+    delete[] made;
+    return aliases;
+}
+
 // listedName is the name under which a library lists an entry.
 inline String listedName(Names names, const Listing &listing, int index) {
     String name = listing[index];
     if (names == longNames) return name;
     if (isName(names, name)) return name.toUpperCase(), name;
-    int number = 1;
-    for (int i = 0; i < index; i++) number += !isName(names, listing[i]) && shortened(listing[i], 1) == shortened(name, 1);
-    return shortened(name, number);
+    if (!listing.aliases) listing.aliases = aliasesOf(listing);
+    return listing.aliases[index];
 }
 
 // spelled finds the host's name for a file, which FAT takes in any letter case.
 inline String spelled(Names names, const String &directory, const String &name) {
     if (access((directory + "/" + name).c_str(), F_OK) == 0) return name;
-    const Listing listing(directory);
+    const Listing &listing = Listing::of(directory);
     const Names compared = name.indexOf('~') < 0 ? longNames : names;
     for (int i = 0; i < listing.count; i++) {
         if (name.equalsIgnoreCase(listedName(compared, listing, i))) return listing[i];

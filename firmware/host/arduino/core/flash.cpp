@@ -78,7 +78,7 @@ bool SerialFlashChip::begin(OnboardFlashPort, uint8_t selectPin) {
     flash::memory = new uint8_t[flash::capacity];
     memset(flash::memory, 0xFF, flash::capacity);
     if (!cardDirectory()) return remark("SerialFlash starts blank, and is forgotten when the run ends; --sd DIRECTORY keeps its files"), true;
-    const Listing listing(cardDirectory());
+    const Listing &listing = Listing::of(cardDirectory());
     for (int i = 0; i < listing.count; i++) flash::loadFile(listing[i]);
     return true;
 }
@@ -88,7 +88,7 @@ bool SerialFlashChip::create(const char *name, uint32_t length, uint32_t alignme
     if (!isBegun() || exists(name)) return false;
     const Entry *entry = allocate(name, length, alignment);
     // Where the host ignores letter case, the x keeps one file from replacing another.
-    if (entry) keep(*entry, 0, entry->length, "wbx");
+    if (entry) keep(*entry, 0, entry->length, "wbx"), nmsim::Listing::forgetAll();
     return entry;
 }
 
@@ -111,7 +111,7 @@ bool SerialFlashChip::remove(SerialFlashFile &file) {
     using namespace nmsim::flash;
     if (!file || !entries[file.number - 1].name) return false;
     Entry &entry = entries[file.number - 1];
-    if (nmsim::cardDirectory()) nmsim::checkHost(unlink(hostPath(entry).c_str()) == 0);
+    if (nmsim::cardDirectory()) nmsim::changedNames(unlink(hostPath(entry).c_str()) == 0);
     free(entry.name);
     entry.name = nullptr;
     file = SerialFlashFile();

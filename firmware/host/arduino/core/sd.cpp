@@ -9,7 +9,7 @@ struct CardFile::State {
     char *name, *hostPath;
     FILE *stream;  // null for a directory
     uint32_t position, size;
-    int nextEntry;
+    char *lastListed;  // a name, since an index would skip a file each time that one is removed
     bool writing;  // last, since stdio needs a seek between reading and writing
     bool unflushed;
 };
@@ -64,8 +64,9 @@ unsigned openHostFile(Names names, const String &host, const String &name, OpenM
     const bool fresh = !found || mode.truncates;
     FILE *stream = directory ? nullptr : fopen(host.c_str(), fresh ? "w+b" : mode.writes ? "r+b" : "rb");
     if (!directory && !stream && (!mode.writes || !checkHost(false))) return 0;
+    if (!found) Listing::forgetAll();
     CardFile::State &file = freeSlot();
-    file = {++opened, names, mode, strdup(name.c_str()), strdup(host.c_str()), stream, 0, 0, 0, false, false};
+    file = {++opened, names, mode, strdup(name.c_str()), strdup(host.c_str()), stream, 0, 0, nullptr, false, false};
     file.size = fresh || directory ? 0 : info.st_size;
     if (mode.atEnd && stream) checkHost(fseek(stream, file.position = file.size, SEEK_SET) == 0);
     return opened;
@@ -129,19 +130,19 @@ bool Card::makeDirectory(const String &path, bool parentsToo) {
     for (int slash = 0; parentsToo && (slash = path.indexOf('/', slash + 1)) > 0 && slash + 1u < path.length();) {
         makeDirectory(path.substring(0, slash), false);
     }
-    return checkHost(mkdir(hostPath(names, path).c_str(), 0777) == 0);
+    return changedNames(mkdir(hostPath(names, path).c_str(), 0777) == 0);
 }
 
 bool Card::remove(const String &path) {
     const String host = hostPath(names, path);
     struct stat info;
-    return stat(host.c_str(), &info) == 0 && S_ISREG(info.st_mode) && checkHost(unlink(host.c_str()) == 0);
+    return stat(host.c_str(), &info) == 0 && S_ISREG(info.st_mode) && changedNames(unlink(host.c_str()) == 0);
 }
 
-bool Card::rmdir(const String &path) { return checkHost(::rmdir(hostPathBelowRoot(names, path).c_str()) == 0); }
+bool Card::rmdir(const String &path) { return changedNames(::rmdir(hostPathBelowRoot(names, path).c_str()) == 0); }
 
 bool Card::move(const String &from, const String &to) {
-    return !exists(to) && checkHost(rename(hostPathBelowRoot(names, from).c_str(), hostPath(names, to).c_str()) == 0);
+    return !exists(to) && changedNames(rename(hostPathBelowRoot(names, from).c_str(), hostPath(names, to).c_str()) == 0);
 }
 
 CardFile::State *CardFile::state() const {
@@ -165,16 +166,18 @@ bool CardFile::openPath(Names names, const String &path, OpenMode mode) {
 bool CardFile::openNextIn(const CardFile &directory, OpenMode mode) {
     if (!directory.isDirectory()) return false;
     State &parent = *directory.state();
-    const Listing listing(parent.hostPath);
-    if (parent.nextEntry >= listing.count) return false;
-    const int index = parent.nextEntry++;
+    const Listing &listing = Listing::of(parent.hostPath);
+    const int index = parent.lastListed ? listing.firstAfter(parent.lastListed) : 0;
+    if (index == listing.count) return false;
+    free(parent.lastListed);
+    parent.lastListed = strdup(listing[index]);
     return openAs(parent.names, String(parent.hostPath) + "/" + listing[index], listedName(parent.names, listing, index), mode);
 }
 
 bool CardFile::isDirectory() const { return *this && !state()->stream; }
 
 void CardFile::rewindDirectory() {
-    if (*this) state()->nextEntry = 0;
+    if (*this) free(state()->lastListed), state()->lastListed = nullptr;
 }
 
 int CardFile::read(void *into, size_t count) {
@@ -235,6 +238,7 @@ bool CardFile::close() {
     file->serial = 0;
     free(file->hostPath);
     free(file->name);
+    free(file->lastListed);
     return checkHost(!file->stream || fclose(file->stream) == 0);
 }
 
