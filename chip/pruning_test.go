@@ -245,6 +245,25 @@ func filledWith(chips int, vector func(int) []byte) *chip.Chip {
 	return c
 }
 
+func TestPrunedChainAnswersAlikeOnEveryCore(t *testing.T) {
+	vector := newClusters(rand.New(rand.NewPCG(1, 2)), 500).vector
+	plain := filledWith(130, vector)
+	pruned := plain.Clone()
+	pruned.Chain().PruneEagerly()
+	for _, mode := range []uint16{ModeKNN, ModeKNN, 0} {
+		query := vector(MaxLength)
+		for _, c := range []*chip.Chip{plain, pruned} {
+			c.Write(NSR, mode)
+			c.Broadcast(query)
+		}
+		for _, a := range slices.Repeat([]Address{DIST, CAT, NID}, 20) {
+			if got, want := pruned.Read(a), plain.Read(a); got != want {
+				t.Fatalf("in mode %d, register %d reads %d, want %d", mode, a, got, want)
+			}
+		}
+	}
+}
+
 func TestPruningIsOnOnlyWhereItPays(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	clustered, noise := newClusters(random, 500).vector, func(length int) []byte {

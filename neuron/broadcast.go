@@ -15,8 +15,8 @@ type broadcast struct {
 	search
 
 	pruned  bool   // some distances are only lower bounds
-	horizon uint16 // the distance from which keys are lacking
-	reveals int
+	horizon uint16 // under KNN, only the neurons nearer than this have their keys yet
+	reveals int    // how often the horizon has moved
 }
 
 // Feed takes one component of a vector, and clears the status.

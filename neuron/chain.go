@@ -3,7 +3,6 @@ package neuron
 import (
 	"slices"
 
-	"github.com/nmsim/nmsim/neuron/internal/kernel"
 	"github.com/nmsim/nmsim/registers"
 )
 
@@ -28,13 +27,7 @@ type Chain struct {
 	start, flushed, summed int
 	survey                 survey
 
-	sketcher *sketcher    // nil unless the chain is pruning
-	sketched int          // the first neurons, whose sketches are up to date
-	query    kernel.Query // of the last vector
-	deferred []deferred
-	payoff
-	backwards bool
-
+	pruning
 	phase phase
 	broadcast
 }

@@ -17,7 +17,7 @@ type page struct {
 	// A page that is pruned has sketches, and its memory lies in rows.
 	sketches *kernel.Sketches
 	verdict  kernel.Verdict
-	hasKeys  bool // some may not be 0
+	hasKeys  bool // false only if every key is 0
 	work     int  // spent on pruning since the last review
 	// shared is set once a clone reads the same memory and sketches, which each must then copy
 	// before it writes. It is atomic so that one chain can be cloned from many goroutines.

@@ -10,15 +10,18 @@ import (
 // pruning is on, it keeps an account of what that saves. All of this counts work, not
 // time, so a run is repeatable. No result depends on it.
 
-// Costs are for one neuron, in the time that a plain sweep takes for a byte.
-const sketchCost, boundCost = 16_000, 52
+// Costs are for one neuron. Their unit is the time that a plain sweep takes for a byte.
+const (
+	sketchCost = 16_000 // to make its sketch
+	boundCost  = 52     // to compare that with a vector's
+)
 
-func sweepCost(length int) int { return length + 32 }
-func rowCost(length int) int   { return 3*length + 200 }
+func sweepCost(length int) int { return length + 32 }    // to measure it with its group
+func rowCost(length int) int   { return 3*length + 200 } // to measure it alone
 
 const (
 	fewestPruned = 2 * pageNeurons
-	sampleSize   = registers.MaxLength
+	sampleSize   = registers.MaxLength // A component's values in the sample are measured as one vector.
 
 	// A trial waits until plain sweeps have cost as much as sketching would, and many times more than the trial.
 	trialSweeps, trialNeurons = 64, 2 << 20
@@ -32,7 +35,7 @@ const (
 type payoff struct {
 	swept     int // neurons, since the last trial
 	doublings int // of the wait for the next
-	credit    int
+	credit    int // the work that pruning has saved, up to a limit
 	eager     bool
 }
 
@@ -64,6 +67,7 @@ func pays(length, survivors int) bool {
 	return sampleSize*boundCost+survivors*rowCost(length) < sampleSize*sweepCost(length)*3/4
 }
 
+// tryPruning starts pruning for vectors like the last, if a sample shows that it pays or regardless of that.
 func (c *Chain) tryPruning(regardless bool) {
 	sample, cells := c.sample()
 	if sample == nil {
@@ -81,7 +85,7 @@ func (c *Chain) tryPruning(regardless bool) {
 }
 
 // sample gives the memories of evenly spread neurons in the last vector's context, or nil. Its
-// cells have as their AIFs the bounds below which those neurons would be measured.
+// AIFs are the distances below which those neurons matter.
 func (c *Chain) sample() ([]vector, *kernel.Cells) {
 	var inContext []int32
 	for i, p := range c.pages[:pagesFor(c.committed)] {

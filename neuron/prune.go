@@ -11,7 +11,17 @@ import (
 // it is the nearest. Under KNN all fire, and get their keys nearest first, as the
 // search asks for them.
 
-// mostReveals is about as many as cost what measuring every neuron does.
+// pruning is the state that outlasts a broadcast.
+type pruning struct {
+	sketcher  *sketcher    // nil while pruning is off
+	sketched  int          // how many of the first neurons have sketches that are up to date
+	query     kernel.Query // the last vector's sketch
+	backwards bool         // the direction of the last sweep
+	deferred  []deferred
+	payoff
+}
+
+// This many calls of reveal cost about as much as measuring every neuron, so the next one does that.
 const mostReveals = 64
 
 // boundPage is the sweep of a pruned broadcast.
