@@ -40,8 +40,8 @@ type Novelty struct {
 // MAXIF is a tenth more than the distance within which 99% of untaught examples have a neuron.
 // Every example has had a say in both, so a false-alarm rate must be measured on others.
 func (n Novelty) ChooseFields() (spacing, maxif uint16, err error) {
-	if n.Neurons <= len(n.Knowledge.Records) {
-		return 0, 0, fmt.Errorf("%w: %s may be used, and the knowledge already has %d", ErrChainFull, phrase.Plural(n.Neurons, "neuron"), len(n.Knowledge.Records))
+	if n.Neurons <= n.Knowledge.Len() {
+		return 0, 0, fmt.Errorf("%w: %s may be used, and the knowledge already has %d", ErrChainFull, phrase.Plural(n.Neurons, "neuron"), n.Knowledge.Len())
 	}
 	taught, untaught, err := n.Normal.Split(trialFraction, n.Seed)
 	if err != nil || n.Normal.Len() < minNormal {
@@ -96,7 +96,7 @@ func (n Novelty) teach(examples *dataset.Set, spacing uint16, neurons int) (*Dri
 // fieldFor teaches some examples, and returns the field that the others need. It is at least the
 // spacing, so that every example that is taught stays known.
 func (n Novelty) fieldFor(taught, untaught *dataset.Set, spacing uint16) (uint16, error) {
-	d, err := n.teach(taught, spacing, min(len(n.Knowledge.Records)+taught.Len()+1, registers.MaxNeurons-1))
+	d, err := n.teach(taught, spacing, min(n.Knowledge.Len()+taught.Len()+1, registers.MaxNeurons-1))
 	if err != nil {
 		return 0, err
 	}

@@ -35,11 +35,11 @@ func (n Need) String() string {
 // Size finds how many neurons the lesson needs, by teaching it to a long simulated chain.
 func (l Lesson) Size(part registers.Part) (Need, error) {
 	// An example takes at most one neuron.
-	most := len(l.Knowledge.Records) + l.Examples.Len()
+	most := l.Knowledge.Len() + l.Examples.Len()
 	if l.StoreAll {
 		return Need{Neurons: most, Exact: true, Room: most}, nil
 	}
-	size := min(most+1, len(l.Knowledge.Records)+cmp.Or(l.SizingLimit, defaultSizingLimit), registers.MaxNeurons-1)
+	size := min(most+1, l.Knowledge.Len()+cmp.Or(l.SizingLimit, defaultSizingLimit), registers.MaxNeurons-1)
 	_, neurons, err := l.try(size)
 	if errors.Is(err, ErrChainFull) {
 		return Need{Neurons: size - 1, Room: most + 1}, nil

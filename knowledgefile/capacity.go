@@ -17,7 +17,7 @@ func (k *Knowledge) Chain() (part registers.Part, chips int) {
 
 // Chips returns the length of the shortest chain of a part that holds k. If none does, it returns the longest possible.
 func (k *Knowledge) Chips(part registers.Part) int {
-	return min(part.MaxChips(), max(1, chipsFor(len(k.Records), part)))
+	return min(part.MaxChips(), max(1, chipsFor(k.Len(), part)))
 }
 
 func chipsFor(neurons int, part registers.Part) int {
@@ -32,18 +32,21 @@ func (k *Knowledge) CheckLength(part registers.Part) error {
 				registers.DescribeContext(c.NCR), c.Length, part.Name, part.Length)
 		}
 	}
-	for i := range k.Records {
-		if used := len(Used(&k.Records[i])); used > part.Length {
-			return fmt.Errorf("neuron %d has data up to byte %d, and a %s neuron holds %d", i+1, used, part.Name, part.Length)
+	if k.census().width <= part.Length {
+		return nil
+	}
+	for id, r := range k.All() {
+		if used := len(Used(r)); used > part.Length {
+			return fmt.Errorf("neuron %d has data up to byte %d, and a %s neuron holds %d", id, used, part.Name, part.Length)
 		}
 	}
-	return nil
+	return k.Err()
 }
 
 // CheckChain returns an error if k does not fit a chain of that many chips.
 func (k *Knowledge) CheckChain(part registers.Part, chips int) error {
-	if size := chips * part.Neurons; len(k.Records) > size {
-		return &CapacityError{Part: part, Size: size, Needed: len(k.Records)}
+	if size := chips * part.Neurons; k.Len() > size {
+		return &CapacityError{Part: part, Size: size, Needed: k.Len()}
 	}
 	return k.CheckLength(part)
 }

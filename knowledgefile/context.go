@@ -37,24 +37,20 @@ func (d *Description) Context(ncr uint8) *Context {
 
 // NCRs lists the contexts that have neurons, in rising order.
 func (k *Knowledge) NCRs() []uint8 {
-	var used [256]bool
-	for i := range k.Records {
-		used[k.Records[i].NCR] = true
-	}
 	var ncrs []uint8
-	for ncr, is := range used {
-		if is {
+	for ncr, context := range &k.census().byNCR {
+		if context.neurons > 0 {
 			ncrs = append(ncrs, uint8(ncr))
 		}
 	}
 	return ncrs
 }
 
-// InContext visits the neurons with that NCR, each with its identifier, which counts from 1.
+// InContext is [Knowledge.All] for the neurons with that NCR.
 func (k *Knowledge) InContext(ncr uint8) iter.Seq2[int, *registers.Record] {
 	return func(yield func(int, *registers.Record) bool) {
-		for i := range k.Records {
-			if r := &k.Records[i]; r.NCR == ncr && !yield(i+1, r) {
+		for id, r := range k.All() {
+			if r.NCR == ncr && !yield(id, r) {
 				return
 			}
 		}
@@ -104,11 +100,7 @@ func (k *Knowledge) VectorLength(ncr uint8) int {
 	if context := k.Context(ncr); context != nil {
 		return context.Length
 	}
-	length := 1
-	for _, r := range k.InContext(ncr) {
-		length = max(length, len(Used(r)))
-	}
-	return length
+	return max(1, k.census().byNCR[ncr].width)
 }
 
 // FeatureName returns a feature's name, or else its number from 1.

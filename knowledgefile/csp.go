@@ -90,7 +90,7 @@ func readCSP(s *source, k *Knowledge) error {
 	recordSize := size.recordSize(registers.MaxLength)
 	s.reserve(k, int(s.size)/recordSize, recordSize)
 	slots, err := s.slots(k, recordSize, size.decode)
-	k.doubtIfUnterminated(slots, "a .csp does not count its neurons")
+	s.doubtIfUnterminated(k, slots, "a .csp does not count its neurons")
 	return err
 }
 
@@ -107,6 +107,6 @@ func writeCSP(w *bufio.Writer, k *Knowledge, o options) error {
 	put(settingMINIF, k.MINIF)
 	put(settingMAXIF, k.MAXIF)
 	put(settingEnd, k.MAXIF)
-	words(o.wordSize).writeRecords(w, k.Records)
+	words(o.wordSize).writeRecords(w, k)
 	return nil
 }

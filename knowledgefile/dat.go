@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/nmsim/nmsim/registers"
 )
@@ -21,9 +20,9 @@ func readDAT(s *source, k *Knowledge) error {
 	switch capacity := registers.Curie.Neurons; {
 	case err != nil:
 		return fmt.Errorf("%w (a Curie's file has %d slots of %d bytes)", err, capacity, datSlotSize())
-	case len(k.Records) > capacity:
-		return fmt.Errorf("it holds %d neurons, and a Curie has %d", len(k.Records), capacity)
-	case slots < capacity && slots == len(k.Records):
+	case s.neurons > capacity:
+		return fmt.Errorf("it holds %d neurons, and a Curie has %d", s.neurons, capacity)
+	case slots < capacity && slots == s.neurons:
 		// A short file is accepted if it ends in an unused slot, because then no neuron is missing.
 		return fmt.Errorf("the file is cut off after %d of its %d slots", slots, capacity)
 	}
@@ -45,23 +44,22 @@ func checkDAT(k *Knowledge, _ options) error { return k.CheckChain(registers.Cur
 
 // Intel's example sketch takes an NCR of 0, or one above 127, for the end of the file.
 func cautionsForDAT(k *Knowledge) []string {
-	first := slices.IndexFunc(k.Records, func(r registers.Record) bool { return r.NCR == 0 || r.NCR > registers.ContextMask })
-	if first < 0 {
-		return nil
+	for id, r := range k.All() {
+		if r.NCR == 0 || r.NCR > registers.ContextMask {
+			return []string{fmt.Sprintf("neuron %d has NCR %d (%s), where the restore loop of Intel's sketch stops, so that sketch would load %d of the %d neurons",
+				id, r.NCR, registers.DescribeContext(r.NCR), id-1, k.Len())}
+		}
 	}
-	ncr := k.Records[first].NCR
-	return []string{fmt.Sprintf("neuron %d has NCR %d (%s), where the restore loop of Intel's sketch stops, so that sketch would load %d of the %d neurons",
-		first+1, ncr, registers.DescribeContext(ncr), first, len(k.Records))}
+	return nil
 }
 
 func writeDAT(w *bufio.Writer, k *Knowledge, _ options) error {
-	for i := range k.Records {
-		r := &k.Records[i]
+	for _, r := range k.All() {
 		for _, word := range [...]uint16{uint16(r.NCR), r.AIF, r.MINIF, r.CAT} {
 			w.Write(littleEndian.AppendUint16(nil, word))
 		}
 		w.Write(r.Memory[:registers.Curie.Length])
 	}
-	w.Write(bytes.Repeat([]byte{erased}, (registers.Curie.Neurons-len(k.Records))*datSlotSize()))
+	w.Write(bytes.Repeat([]byte{erased}, (registers.Curie.Neurons-k.Len())*datSlotSize()))
 	return nil
 }

@@ -3,6 +3,7 @@ package knowledgefile
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
@@ -25,11 +26,16 @@ func Diff(a, b *Knowledge, report func(Difference)) {
 
 // DiffNeurons is like [Diff], but compares only the neurons, which is all that some formats keep.
 func DiffNeurons(a, b *Knowledge, report func(Difference)) {
-	reporter(report).compare("neurons", len(a.Records), len(b.Records))
-	for i := range min(len(a.Records), len(b.Records)) {
-		if first, second := &a.Records[i], &b.Records[i]; *first != *second {
-			reporter(report).compareNeurons(fmt.Sprintf("neuron %d ", i+1), first, second)
+	reporter(report).compare("neurons", a.Len(), b.Len())
+	next, stop := iter.Pull2(b.All())
+	defer stop()
+	for id, first := range a.All() {
+		if _, second, ok := next(); ok && *first != *second {
+			reporter(report).compareNeurons(fmt.Sprintf("neuron %d ", id), first, second)
 		}
+	}
+	// A stream is checked at its end.
+	for _, _, ok := next(); ok; _, _, ok = next() {
 	}
 }
 

@@ -2,6 +2,7 @@ package knowledgefile
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -20,10 +21,11 @@ type Format struct {
 	Extension string // in lower case, with its dot
 	Summary   string
 
-	keeps content
-	read  func(*source, *Knowledge) error // nil if it is only written
-	check func(*Knowledge, options) error // nil if it takes any valid knowledge
-	write func(*bufio.Writer, *Knowledge, options) error
+	keeps   content
+	streams bool                            // read gives its neurons to the source's sink, and is fast enough to be repeated
+	read    func(*source, *Knowledge) error // nil if it is only written
+	check   func(*Knowledge, options) error // nil if it takes any valid knowledge
+	write   func(*bufio.Writer, *Knowledge, options) error
 }
 
 // content is a set of the parts of a description that a format can store.
@@ -42,13 +44,13 @@ const (
 // Formats lists every format, our own first.
 func Formats() []Format {
 	return []Format{
-		{".nmk", "nmsim's own", keepsAll, readNMK, nil, writeNMK},
-		{".json", "for people and diffs", keepsAll, readJSON, nil, writeJSON},
-		{".knf", "General Vision's and nepes's", 0, readKNF, checkKNF, writeKNF},
-		{".csp", "CogniSight project", keepsFields | keepsProject, readCSP, nil, writeCSP},
-		{".dat", "Intel Curie's NeurData.dat", 0, readDAT, checkDAT, writeDAT},
-		{".h", "C array", keepsAll &^ (keepsColumns | keepsProject), nil, nil, writeHeader},
-		{".nms", "register script", keepsGCR | keepsFields, nil, checkScript, writeScript},
+		{".nmk", "nmsim's own", keepsAll, true, readNMK, nil, writeNMK},
+		{".json", "for people and diffs", keepsAll, false, readJSON, nil, writeJSON},
+		{".knf", "General Vision's and nepes's", 0, true, readKNF, checkKNF, writeKNF},
+		{".csp", "CogniSight project", keepsFields | keepsProject, true, readCSP, nil, writeCSP},
+		{".dat", "Intel Curie's NeurData.dat", 0, true, readDAT, checkDAT, writeDAT},
+		{".h", "C array", keepsAll &^ (keepsColumns | keepsProject), false, nil, nil, writeHeader},
+		{".nms", "register script", keepsGCR | keepsFields, false, nil, checkScript, writeScript},
 	}
 }
 
@@ -129,7 +131,17 @@ func (f Format) Read(r io.Reader) (*Knowledge, error) {
 	if !f.Readable() {
 		return nil, fmt.Errorf("a %s file is only written, not read", f.Extension)
 	}
-	s := newSource(r)
+	k, err := f.decode(newSource(r, sizeOf(r), &sink{room: registers.MaxNeurons}))
+	if err == nil {
+		err = k.Validate()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return k, nil
+}
+
+func (f Format) decode(s *source) (*Knowledge, error) {
 	if _, err := s.Peek(1); errors.Is(err, io.EOF) {
 		return nil, errors.New("the file is empty")
 	} else if err != nil {
@@ -141,9 +153,6 @@ func (f Format) Read(r io.Reader) (*Knowledge, error) {
 	}
 	if f.keeps&keepsGCR == 0 {
 		k.useFirstNeuronsContext()
-	}
-	if err := k.Validate(); err != nil {
-		return nil, err
 	}
 	return k, nil
 }
@@ -173,7 +182,7 @@ func (f Format) Write(w io.Writer, k *Knowledge, with ...Option) (dropped []stri
 		}
 	}
 	buffered := bufio.NewWriterSize(w, bufferSize)
-	if err := f.write(buffered, k, o); err != nil {
+	if err := cmp.Or(f.write(buffered, k, o), k.Err()); err != nil {
 		return nil, err
 	}
 	return f.dropped(k), buffered.Flush()
@@ -194,7 +203,7 @@ func (f Format) dropped(k *Knowledge) (dropped []string) {
 	lose(keepsContexts, anyContext(func(c Context) bool { return c.Recipe.Window != Window{} }), "the window and its step")
 	lose(keepsContexts, anyContext(func(c Context) bool { return c.Recipe.Picture != Size{} }), "the size of the pictures")
 	// A board starts from the default GCR, and Read from the first neuron's.
-	lose(keepsGCR, k.GCR != registers.DefaultGCR || len(k.Records) > 0 && k.GCR != k.Records[0].NCR, fmt.Sprintf("GCR %d", k.GCR))
+	lose(keepsGCR, k.GCR != registers.DefaultGCR || k.Len() > 0 && k.GCR != k.census().firstNCR, fmt.Sprintf("GCR %d", k.GCR))
 	lose(keepsFields, k.MINIF != registers.DefaultMINIF, fmt.Sprintf("MINIF %d", k.MINIF))
 	lose(keepsFields, k.MAXIF != registers.DefaultMAXIF, fmt.Sprintf("MAXIF %d", k.MAXIF))
 	lose(keepsProject, len(k.Project) > 0, "the CogniSight settings")

@@ -77,7 +77,7 @@ static KNOWLEDGE_WORD knowledge_neurons[] = {
 `
 
 func writeHeader(w *bufio.Writer, k *Knowledge, _ options) error {
-	fmt.Fprintf(w, headerOpening, len(k.Records), k.GCR, k.MINIF, k.MAXIF)
+	fmt.Fprintf(w, headerOpening, k.Len(), k.GCR, k.MINIF, k.MAXIF)
 	writePacked(w, k)
 	writeWords(w, k)
 	if len(k.Names) > 0 {
@@ -99,13 +99,12 @@ func writeHeader(w *bufio.Writer, k *Knowledge, _ options) error {
 func writeWords(w *bufio.Writer, k *Knowledge) {
 	const bytesOnAVR = 2 * (registers.MaxLength + 4)
 	fmt.Fprintf(w, wordsOpening, largestAVRArray/bytesOnAVR)
-	for i := range k.Records {
-		r := &k.Records[i]
-		fmt.Fprintf(w, "  /* neuron %d */ %d,\n", i+1, r.NCR)
+	for id, r := range k.All() {
+		fmt.Fprintf(w, "  /* neuron %d */ %d,\n", id, r.NCR)
 		writeComponents(w, r.Memory[:])
 		fmt.Fprintf(w, "  %s, %s, %s,\n", cWord(r.AIF), cWord(r.MINIF), cWord(r.CAT))
 	}
-	if len(k.Records) == 0 {
+	if k.Len() == 0 {
 		w.WriteString("  0 /* C has no empty array. */\n")
 	}
 	w.WriteString("};\n#endif\n")

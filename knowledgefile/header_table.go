@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/nmsim/nmsim/knowledgefile/restore"
 	"github.com/nmsim/nmsim/registers"
@@ -59,24 +58,18 @@ static inline void knowledge_restore(void (*put)(uint8_t reg, uint16_t value)) {
 
 // writePacked writes the constant table, in arrays that an AVR can hold, and knowledge_restore.
 func writePacked(w *bufio.Writer, k *Knowledge) {
-	width := 1
-	for i := range k.Records {
-		width = max(width, len(Used(&k.Records[i])))
-	}
+	width := max(1, k.census().width)
 	part, _ := k.Chain()
 	if width > part.Length {
 		part.Length = registers.MaxLength
 	}
-	fmt.Fprintf(w, tableOpening, width, len(k.Records)*(width+packedOverhead), part.Length)
-	arrays := slices.Collect(slices.Chunk(k.Records, (largestAVRArray-1)/(width+packedOverhead)))
-	for i, records := range arrays {
-		writeArray(w, i, records, width)
-	}
+	fmt.Fprintf(w, tableOpening, width, k.Len()*(width+packedOverhead), part.Length)
+	arrays := writeArrays(w, k, width)
 	fmt.Fprintf(w, restoreRecords, packedOverhead, registers.NCR, registers.COMP, registers.AIF, registers.MINIF, registers.CAT)
 	// The commands before and after the records are recorded. The records come from the table.
 	fromTable := func(func(*registers.Record) bool) {
 		for i, records := range arrays {
-			fmt.Fprintf(w, "  knowledge_records(put, KNOWLEDGE_START(knowledge_table_%d), %d);\n", i, len(records))
+			fmt.Fprintf(w, "  knowledge_records(put, KNOWLEDGE_START(knowledge_table_%d), %d);\n", i, records)
 		}
 	}
 	port := &cPort{w: w}
@@ -85,20 +78,28 @@ func writePacked(w *bufio.Writer, k *Knowledge) {
 	w.WriteString("}\n#endif\n")
 }
 
-func writeArray(w *bufio.Writer, number int, records []registers.Record, width int) {
-	// The size is even, because on a Mega the array lies among the code, which must stay aligned.
-	size := (len(records)*(width+packedOverhead) + 1) &^ 1
-	fmt.Fprintf(w, "static const uint8_t knowledge_table_%d[%d] KNOWLEDGE_TABLE = {\n", number, size)
+// writeArrays returns the number of records in each array.
+func writeArrays(w *bufio.Writer, k *Knowledge, width int) (arrays []int) {
+	perArray := (largestAVRArray - 1) / (width + packedOverhead)
 	var packed []byte
-	for i := range records {
-		r := &records[i]
+	for id, r := range k.All() {
+		if (id-1)%perArray == 0 {
+			records := min(perArray, k.Len()-(id-1))
+			// The size is even, because on a Mega the array lies among the code, which must stay aligned.
+			size := (records*(width+packedOverhead) + 1) &^ 1
+			fmt.Fprintf(w, "static const uint8_t knowledge_table_%d[%d] KNOWLEDGE_TABLE = {\n", len(arrays), size)
+			arrays = append(arrays, records)
+		}
 		packed = append(append(packed[:0], r.NCR), r.Memory[:width]...)
 		for _, word := range []uint16{r.AIF, r.MINIF, r.CAT} {
 			packed = append(packed, byte(word), byte(word>>8))
 		}
 		writeComponents(w, packed)
+		if id%perArray == 0 || id == k.Len() {
+			w.WriteString("};\n")
+		}
 	}
-	w.WriteString("};\n")
+	return arrays
 }
 
 // A cPort prints each write as a statement of knowledge_restore.

@@ -36,9 +36,8 @@ func writeJSON(w *bufio.Writer, k *Knowledge, _ options) error {
 	}
 	w.WriteString(",\n  \"neurons\": [")
 	// Each neuron has its own line, so that a diff is readable.
-	for i := range k.Records {
-		r := &k.Records[i]
-		if i > 0 {
+	for id, r := range k.All() {
+		if id > 1 {
 			w.WriteByte(',')
 		}
 		fmt.Fprintf(w, "\n    "+`{"ncr": %d, "category": %d, "degenerated": %t, "aif": %d, "minif": %d, "memory": [`,

@@ -19,7 +19,7 @@ func KindOf(path string) atomicfile.Kind {
 	default:
 		// The makers' formats have no sure mark.
 		return atomicfile.Kind{Name: "a " + extension + " knowledge file", Matches: func(path string, _ []byte) bool {
-			_, err := Load(path)
+			_, err := Open(path)
 			return err == nil
 		}}
 	}

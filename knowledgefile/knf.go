@@ -63,10 +63,9 @@ func (size words) decode(slot []byte, r *registers.Record) (used bool, err error
 }
 
 // writeRecords writes whole 256-byte neurons, because the makers' loaders misread any other size.
-func (size words) writeRecords(w *bufio.Writer, records []registers.Record) {
+func (size words) writeRecords(w *bufio.Writer, k *Knowledge) {
 	var slot []byte
-	for i := range records {
-		r := &records[i]
+	for _, r := range k.All() {
 		slot = size.append(slot[:0], uint32(r.NCR))
 		for _, component := range &r.Memory {
 			slot = size.append(slot, uint32(component))
@@ -101,29 +100,29 @@ func readKNF(s *source, k *Knowledge) error {
 	switch {
 	case err != nil:
 		return err
-	case full && len(k.Records) == 0:
+	case full && s.neurons == 0:
 		return errors.New("its header says that the chip was full, but the driver saved no neuron")
-	case int(count) == len(k.Records):
+	case int(count) == s.neurons:
 	case full:
-		k.doubtIfUnterminated(slots, "the .knf of a full chip does not count its neurons")
+		s.doubtIfUnterminated(k, slots, "the .knf of a full chip does not count its neurons")
 	default:
-		return fmt.Errorf("its header counts %d neurons, but it holds %d", count, len(k.Records))
+		return fmt.Errorf("its header counts %d neurons, but it holds %d", count, s.neurons)
 	}
 	return nil
 }
 
 func checkKNF(k *Knowledge, o options) error {
-	if o.wordSize == 2 && len(k.Records) > math.MaxUint16 {
-		return fmt.Errorf("2-byte words cannot count %d neurons; use a word size of 4", len(k.Records))
+	if o.wordSize == 2 && k.Len() > math.MaxUint16 {
+		return fmt.Errorf("2-byte words cannot count %d neurons; use a word size of 4", k.Len())
 	}
 	return nil
 }
 
 func writeKNF(w *bufio.Writer, k *Knowledge, o options) error {
 	size := words(o.wordSize)
-	for _, word := range [knfHeaderWords]uint32{knfMagic, registers.MaxLength, uint32(len(k.Records)), 0} {
+	for _, word := range [knfHeaderWords]uint32{knfMagic, registers.MaxLength, uint32(k.Len()), 0} {
 		w.Write(size.append(nil, word))
 	}
-	size.writeRecords(w, k.Records)
+	size.writeRecords(w, k)
 	return nil
 }

@@ -12,7 +12,9 @@ import (
 // Knowledge is the committed neurons of a chain, and what they mean.
 type Knowledge struct {
 	Description
+	// Records is empty in a streamed knowledge, such as [Open] may return. The methods work with either kind.
 	Records []registers.Record
+	stream  *stream
 
 	// WordSize is the word size of the .knf or .csp that was read, and otherwise 0.
 	// Writing ignores it; see [WordSize].

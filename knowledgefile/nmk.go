@@ -41,10 +41,7 @@ func writeNMK(w *bufio.Writer, k *Knowledge, _ options) error {
 	}
 	header := nmkHeader{
 		Magic: [len(nmkMagic)]byte([]byte(nmkMagic)), Version: uint16(k.version()),
-		Neurons: uint32(len(k.Records)), Description: uint32(len(description)),
-	}
-	for i := range k.Records {
-		header.Width = max(header.Width, uint16(len(Used(&k.Records[i]))))
+		Width: uint16(k.census().width), Neurons: uint32(k.Len()), Description: uint32(len(description)),
 	}
 	block, err := binary.Append(nil, littleEndian, header)
 	if err != nil {
@@ -53,13 +50,12 @@ func writeNMK(w *bufio.Writer, k *Knowledge, _ options) error {
 	crc := nmkChecksum()
 	w.Write(crc.seal(0, block))
 	w.Write(crc.seal(0, description))
-	for i := range k.Records {
-		r := &k.Records[i]
+	for id, r := range k.All() {
 		block = append(block[:0], r.NCR)
 		for _, word := range [...]uint16{r.AIF, r.MINIF, r.CAT} {
 			block = littleEndian.AppendUint16(block, word)
 		}
-		block = crc.seal(i+1, append(block, r.Memory[:header.Width]...))
+		block = crc.seal(id, append(block, r.Memory[:header.Width]...))
 		w.Write(block)
 	}
 	return nil
@@ -78,6 +74,7 @@ func readNMK(s *source, k *Knowledge) error {
 	}
 	block := make([]byte, recordFields+int(header.Width)+crcSize)
 	s.reserve(k, int(header.Neurons), len(block))
+	var r registers.Record
 	for id := 1; id <= int(header.Neurons); id++ {
 		if err := s.fill(block, "neuron", id); err != nil {
 			return fmt.Errorf("%w of %d", err, header.Neurons)
@@ -85,9 +82,11 @@ func readNMK(s *source, k *Knowledge) error {
 		if !crc.intact(id, block) {
 			return fmt.Errorf("neuron %d is damaged: its CRC does not match", id)
 		}
-		r := registers.Record{NCR: block[0], AIF: littleEndian.Uint16(block[1:]), MINIF: littleEndian.Uint16(block[3:]), CAT: littleEndian.Uint16(block[5:])}
+		r.NCR, r.AIF, r.MINIF, r.CAT = block[0], littleEndian.Uint16(block[1:]), littleEndian.Uint16(block[3:]), littleEndian.Uint16(block[5:])
 		copy(r.Memory[:header.Width], block[recordFields:])
-		k.Records = append(k.Records, r)
+		if err := s.take(k, &r); err != nil {
+			return err
+		}
 	}
 	if !s.ended() {
 		return fmt.Errorf("the file goes on after its %d neurons", header.Neurons)

@@ -13,15 +13,15 @@ func checkScript(k *Knowledge, _ options) error { return k.CheckChain(k.Chain())
 // writeScript records the restore sequence, with a comment above each neuron.
 func writeScript(w *bufio.Writer, k *Knowledge, _ options) error {
 	part, chips := k.Chain()
-	fmt.Fprintf(w, "# Restores %d neurons. Written by nmsim.\nchip %s %d\n", len(k.Records), part.Name, chips)
+	fmt.Fprintf(w, "# Restores %d neurons. Written by nmsim.\nchip %s %d\n", k.Len(), part.Name, chips)
 	commented := func(yield func(*registers.Record) bool) {
-		for i := range k.Records {
-			fmt.Fprintf(w, "\n# neuron %d", i+1)
-			if name, ok := k.Names[k.Records[i].Category()]; ok {
+		for id, r := range k.All() {
+			fmt.Fprintf(w, "\n# neuron %d", id)
+			if name, ok := k.Names[r.Category()]; ok {
 				fmt.Fprintf(w, ": %q", name)
 			}
 			w.WriteByte('\n')
-			if !yield(&k.Records[i]) {
+			if !yield(r) {
 				return
 			}
 		}

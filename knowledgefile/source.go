@@ -20,27 +20,32 @@ const (
 // A source is a file being read.
 type source struct {
 	*bufio.Reader
+	*sink
 	size int64 // 0 if unknown
 }
 
-func newSource(r io.Reader) *source {
-	s := &source{Reader: bufio.NewReaderSize(r, bufferSize)}
+func newSource(r io.Reader, size int64, into *sink) *source {
+	return &source{bufio.NewReaderSize(r, bufferSize), into, size}
+}
+
+// sizeOf returns 0 if the size is unknown.
+func sizeOf(r io.Reader) int64 {
 	switch sized := r.(type) {
 	case interface{ Len() int }:
-		s.size = int64(sized.Len())
+		return int64(sized.Len())
 	case fs.File:
 		if info, err := sized.Stat(); err == nil {
-			s.size = info.Size()
+			return info.Size()
 		}
 	}
-	return s
+	return 0
 }
 
 // reserve allocates all the records at once, but only if the file is long enough to hold them.
 // So a long file is not copied as it grows, and a false count allocates nothing.
 func (s *source) reserve(k *Knowledge, count, recordSize int) {
 	if count <= registers.MaxNeurons && int64(count)*int64(recordSize) <= s.size {
-		k.Records = slices.Grow(k.Records, count)
+		k.Records = slices.Grow(k.Records, min(count, s.room))
 	}
 }
 
@@ -85,10 +90,12 @@ func (s *source) slots(k *Knowledge, size int, decode func([]byte, *registers.Re
 		switch used, err := decode(slot, &r); {
 		case err != nil:
 			return 0, fmt.Errorf("neuron %d is damaged: %w", count, err)
-		case used && len(k.Records) < count-1:
-			return 0, fmt.Errorf("neuron %d is unused but neuron %d is not, and a chain has no gaps", len(k.Records)+1, count)
+		case used && s.neurons < count-1:
+			return 0, fmt.Errorf("neuron %d is unused but neuron %d is not, and a chain has no gaps", s.neurons+1, count)
 		case used:
-			k.Records = append(k.Records, r)
+			if err := s.take(k, &r); err != nil {
+				return 0, err
+			}
 		}
 	}
 	return count, nil
@@ -102,8 +109,8 @@ func inUse(ncr uint16, r *registers.Record) bool {
 
 // doubtIfUnterminated adds a doubt if no unused slot ends the file. In a format with no count,
 // that is the only sign that the file is complete.
-func (k *Knowledge) doubtIfUnterminated(slots int, reason string) {
-	if slots == len(k.Records) {
+func (s *source) doubtIfUnterminated(k *Knowledge, slots int, reason string) {
+	if slots == s.neurons {
 		k.Doubts = append(k.Doubts, fmt.Sprintf("%s, so a file that was cut off between two looks whole; this one holds %d", reason, slots))
 	}
 }

@@ -20,8 +20,7 @@ func (k *Knowledge) Categories() []CategoryCount {
 	for category := range k.Names {
 		counts[category] = CategoryCount{Category: category}
 	}
-	for i := range k.Records {
-		r := &k.Records[i]
+	for _, r := range k.All() {
 		count := counts[r.Category()]
 		count.Category = r.Category()
 		count.Neurons++

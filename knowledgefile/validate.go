@@ -11,13 +11,13 @@ import (
 
 // Validate returns an error if k is inconsistent, or if no chain could hold it. [Format.Read] returns only valid knowledge.
 func (k *Knowledge) Validate() error {
-	if len(k.Records) > registers.MaxNeurons {
+	switch c := k.census(); {
+	case k.Err() != nil:
+		return k.Err()
+	case c.neurons > registers.MaxNeurons:
 		return errTooMany
-	}
-	for i := range k.Records {
-		if k.Records[i].Category() == 0 {
-			return fmt.Errorf("neuron %d has category 0, which would end the chain there", i+1)
-		}
+	case c.uncategorized != 0:
+		return fmt.Errorf("neuron %d has category 0, which would end the chain there", c.uncategorized)
 	}
 	if k.Part != "" {
 		if _, err := registers.PartNamed(k.Part); err != nil {

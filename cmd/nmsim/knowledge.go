@@ -37,12 +37,21 @@ func (a *app) knowledgeCommand() *cobra.Command {
 
 // loadKnowledge reads a knowledge file, and protects it from being overwritten by an output.
 func (a *app) loadKnowledge(path string) (*knowledgefile.Knowledge, error) {
+	return a.readKnowledge(knowledgefile.Load, path)
+}
+
+// openKnowledge is loadKnowledge for a command that does not use Records. A long knowledge stays in its file.
+func (a *app) openKnowledge(path string) (*knowledgefile.Knowledge, error) {
+	return a.readKnowledge(knowledgefile.Open, path)
+}
+
+func (a *app) readKnowledge(read func(string) (*knowledgefile.Knowledge, error), path string) (*knowledgefile.Knowledge, error) {
 	a.files.protect(path)
-	k, err := knowledgefile.Load(path)
+	k, err := read(path)
 	if err != nil {
 		return nil, err
 	}
-	a.log.Info("loaded", zap.String("file", path), zap.Int("neurons", len(k.Records)))
+	a.log.Info("loaded", zap.String("file", path), zap.Int("neurons", k.Len()))
 	for _, doubt := range k.Doubts {
 		a.remark("%s: %s", path, doubt)
 	}
@@ -163,7 +172,7 @@ the neurons' answers. With --chip or --chips it also checks that the neurons fit
   nmsim knowledge convert --chip cm1k iris.nmk restore.nms`,
 		Args: needs(2, 2, "the file to read and the file to write"),
 		RunE: func(c *cobra.Command, args []string) error {
-			k, err := a.loadKnowledge(args[0])
+			k, err := a.openKnowledge(args[0])
 			if err != nil {
 				return err
 			}
@@ -180,7 +189,7 @@ the neurons' answers. With --chip or --chips it also checks that the neurons fit
 			if out.format.HasWords() && k.WordSize == 4 && !c.Flags().Changed("word-size") {
 				a.remark("%s has 4-byte words and %s has 2-byte ones; --word-size 4 keeps them", args[0], args[1])
 			}
-			a.out.Printf("wrote %s to %s\n", phrase.Plural(len(k.Records), "neuron"), console.Safe(args[1]))
+			a.out.Printf("wrote %s to %s\n", phrase.Plural(k.Len(), "neuron"), console.Safe(args[1]))
 			return nil
 		},
 	}

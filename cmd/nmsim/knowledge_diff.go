@@ -33,11 +33,11 @@ by neuron. The exit status is 1 if they differ, or if neither has a neuron.`,
 }
 
 func (o *diffOptions) run(firstPath, secondPath string) error {
-	first, err := o.loadKnowledge(firstPath)
+	first, err := o.openKnowledge(firstPath)
 	if err != nil {
 		return err
 	}
-	second, err := o.loadKnowledge(secondPath)
+	second, err := o.openKnowledge(secondPath)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,10 @@ func (o *diffOptions) run(firstPath, secondPath string) error {
 		diff = knowledgefile.DiffNeurons
 	}
 	diff(first, second, o.print)
-	nothingChecked := len(first.Records)+len(second.Records) == 0
+	if err := cmp.Or(first.Err(), second.Err()); err != nil {
+		return err
+	}
+	nothingChecked := first.Len()+second.Len() == 0
 	if o.differences > 0 || nothingChecked {
 		o.raise(statusFailed)
 	}
@@ -62,7 +65,7 @@ func (o *diffOptions) run(firstPath, secondPath string) error {
 		}{"summary", o.differences, o.differences == 0 && !nothingChecked})
 	case nothingChecked && o.differences == 0:
 	case o.differences == 0:
-		o.out.Printf("no differences in %s\n", phrase.Plural(len(first.Records), "neuron"))
+		o.out.Printf("no differences in %s\n", phrase.Plural(first.Len(), "neuron"))
 	default:
 		o.out.Printf("%s\n", phrase.Plural(o.differences, "difference"))
 	}

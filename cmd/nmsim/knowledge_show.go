@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 
@@ -35,19 +36,19 @@ func (a *app) showCommand() *cobra.Command {
 		Example: "  nmsim knowledge show iris.nmk\n  nmsim knowledge show --all NEURONS.KNF",
 		Args:    needs(1, 1, "one knowledge file"),
 		RunE: func(_ *cobra.Command, args []string) error {
-			k, err := a.loadKnowledge(args[0])
+			k, err := a.openKnowledge(args[0])
 			if err != nil {
 				return err
 			}
 			if o.json {
 				o.showJSON(args[0], k)
-				return nil
+				return k.Err()
 			}
 			o.showSettings(args[0], k)
 			o.showContexts(k)
 			o.showCategories(k)
 			o.showNeurons(k)
-			return nil
+			return k.Err()
 		},
 	}
 	c.Flags().BoolVar(&o.all, "all", false, "show every row and component of the tables")
@@ -56,7 +57,7 @@ func (a *app) showCommand() *cobra.Command {
 }
 
 func (o *showOptions) showSettings(path string, k *knowledgefile.Knowledge) {
-	o.out.Printf("%s: %s", console.Safe(path), phrase.Plural(len(k.Records), "neuron"))
+	o.out.Printf("%s: %s", console.Safe(path), phrase.Plural(k.Len(), "neuron"))
 	if k.Part != "" {
 		o.out.Printf(", for %s", k.Part)
 	}
@@ -70,6 +71,7 @@ func (o *showOptions) showSettings(path string, k *knowledgefile.Knowledge) {
 }
 
 // table prints the first rows of a table, or all of them with --all. A long table is printed in pages to save memory.
+// It asks for the rows in order.
 func (o *showOptions) table(align string, heading []string, rows int, row func(int) []string) {
 	shown := rows
 	if !o.all {
@@ -127,8 +129,13 @@ func (o *showOptions) showCategories(k *knowledgefile.Knowledge) {
 }
 
 func (o *showOptions) showNeurons(k *knowledgefile.Knowledge) {
-	o.table("rrlrrl", []string{"neuron", "NCR", "label", "AIF", "MINIF", "memory"}, len(k.Records), func(i int) []string {
-		r := &k.Records[i]
+	next, stop := iter.Pull2(k.All())
+	defer stop()
+	o.table("rrlrrl", []string{"neuron", "NCR", "label", "AIF", "MINIF", "memory"}, k.Len(), func(int) []string {
+		id, r, ok := next()
+		if !ok {
+			return nil // k.Err says why.
+		}
 		label, memory, more := console.Safe(k.Name(r.Category())), k.Vector(r), ""
 		if r.Degenerated() {
 			label += " (degenerated)"
@@ -136,7 +143,7 @@ func (o *showOptions) showNeurons(k *knowledgefile.Knowledge) {
 		if !o.all && len(memory) > shownComponents {
 			memory, more = memory[:shownComponents], " ..."
 		}
-		return []string{fmt.Sprint(i + 1), fmt.Sprint(r.NCR), label, fmt.Sprint(r.AIF), fmt.Sprint(r.MINIF), components(memory).join(' ') + more}
+		return []string{fmt.Sprint(id), fmt.Sprint(r.NCR), label, fmt.Sprint(r.AIF), fmt.Sprint(r.MINIF), components(memory).join(' ') + more}
 	})
 }
 
@@ -157,8 +164,7 @@ func (c components) join(separator byte) string {
 func (c components) list() string { return "[" + c.join(',') + "]" }
 
 func (o *showOptions) showJSON(path string, k *knowledgefile.Knowledge) {
-	for i := range k.Records {
-		r := &k.Records[i]
+	for id, r := range k.All() {
 		o.out.JSON(struct {
 			Type        string          `json:"type"`
 			ID          int             `json:"id"`
@@ -169,7 +175,7 @@ func (o *showOptions) showJSON(path string, k *knowledgefile.Knowledge) {
 			AIF         uint16          `json:"aif"`
 			MINIF       uint16          `json:"minif"`
 			Memory      json.RawMessage `json:"memory"`
-		}{"neuron", i + 1, r.NCR, r.Category(), k.Name(r.Category()), r.Degenerated(), r.AIF, r.MINIF, []byte(components(k.Vector(r)).list())})
+		}{"neuron", id, r.NCR, r.Category(), k.Name(r.Category()), r.Degenerated(), r.AIF, r.MINIF, []byte(components(k.Vector(r)).list())})
 	}
 	o.out.JSON(struct {
 		Type     string `json:"type"`
@@ -177,5 +183,5 @@ func (o *showOptions) showJSON(path string, k *knowledgefile.Knowledge) {
 		Neurons  int    `json:"neurons"`
 		WordSize int    `json:"word_size,omitempty"`
 		knowledgefile.Description
-	}{"summary", path, len(k.Records), k.WordSize, k.Description})
+	}{"summary", path, k.Len(), k.WordSize, k.Description})
 }

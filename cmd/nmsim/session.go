@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/report"
@@ -71,7 +72,7 @@ func (s *session) begin(format report.Format) (err error) {
 		return err
 	}
 	if s.load != "" {
-		s.knowledge, err = s.loadKnowledge(s.load)
+		s.knowledge, err = s.openKnowledge(s.load)
 		if err != nil {
 			return err
 		}
@@ -89,6 +90,9 @@ func (s *session) build(config rig.Config) (*rig.Rig, error) {
 		for _, format := range s.formats {
 			format.Finding(f)
 		}
+	}
+	if s.knowledge != nil && s.knowledge.Len() > knowledgefile.MostHeld {
+		runtime.GC() // The chip of the script before makes room for this one.
 	}
 	var r *rig.Rig
 	if s.trace {
@@ -195,12 +199,12 @@ func (s *session) wouldEmpty(path string, r *rig.Rig) bool {
 	if r.Chip.Committed() > 0 || sameFile(s.load, path) || len(atomicfile.Head(path)) == 0 {
 		return false
 	}
-	k, err := knowledgefile.Load(path)
-	return err != nil || len(k.Records) > 0
+	k, err := knowledgefile.Open(path)
+	return err != nil || k.Len() > 0
 }
 
 func (s *session) writeKnowledge(path string, r *rig.Rig) error {
-	k, err := r.Knowledge()
+	k, err := r.StreamedKnowledge()
 	if err != nil {
 		return err
 	}

@@ -60,28 +60,31 @@ func Knowledge(k *knowledgefile.Knowledge, examples firmware.Examples, o Options
 	if err != nil {
 		return nil, err
 	}
-	room, categories := o.Neurons-len(k.Records), all.categories()
+	room, categories := o.Neurons-k.Len(), all.categories()
 	switch {
 	case categories == 0:
 		return nil, ErrNoExamples
 	case room < categories && o.Neurons%part.Neurons == 0:
 		return nil, fmt.Errorf("each of the %d categories needs a neuron, and %w", categories,
-			&knowledgefile.CapacityError{Part: part, Size: o.Neurons, Needed: len(k.Records) + categories})
+			&knowledgefile.CapacityError{Part: part, Size: o.Neurons, Needed: k.Len() + categories})
 	case room < categories:
 		return nil, fmt.Errorf("each of the %d categories needs a neuron, and there is room for only %d", categories, max(0, room))
 	}
 	m := &meter{report: o.Progress}
 	prototypes := bestPrototypes(all, room, o.Seed, m)
-	fitted := &knowledgefile.Knowledge{Description: k.Clone(), Records: slices.Clone(k.Records)}
+	fitted := &knowledgefile.Knowledge{Description: k.Clone()}
+	for _, r := range k.All() {
+		fitted.Records = append(fitted.Records, *r)
+	}
 	for _, r := range withFields(all, prototypes, k.MINIF, k.MAXIF, m) {
 		r.NCR = o.GCR
 		fitted.Records = append(fitted.Records, r)
 	}
-	if len(k.Records) == 0 {
+	if k.Len() == 0 {
 		fitted.GCR = o.GCR
 	}
 	m.finish()
-	return fitted, nil
+	return fitted, k.Err()
 }
 
 func newRandom(seed uint64, stream int) *rand.Rand {

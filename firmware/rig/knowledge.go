@@ -43,12 +43,20 @@ func (r *Rig) Load(k *knowledgefile.Knowledge) error {
 
 // Knowledge reads the neurons out of a copy of the chip, so it disturbs nothing.
 // The names and scaling are those that were loaded.
-func (r *Rig) Knowledge() (*knowledgefile.Knowledge, error) {
+func (r *Rig) Knowledge() (*knowledgefile.Knowledge, error) { return r.save((*firmware.Driver).Save) }
+
+// StreamedKnowledge is [Rig.Knowledge] without Records: it reads the copy for each use. The
+// copy shares the chip's memory, so saving a long chain this way takes little more.
+func (r *Rig) StreamedKnowledge() (*knowledgefile.Knowledge, error) {
+	return r.save((*firmware.Driver).SaveStreamed)
+}
+
+func (r *Rig) save(read func(*firmware.Driver, *knowledgefile.Knowledge) (*knowledgefile.Knowledge, error)) (*knowledgefile.Knowledge, error) {
 	driver, err := firmware.New(r.Chip.Clone(), r.Chip.Part())
 	if err != nil {
 		return nil, err
 	}
-	k, err := driver.Save(r.Config.Knowledge)
+	k, err := read(driver, r.Config.Knowledge)
 	if err != nil {
 		return nil, err
 	}

@@ -98,8 +98,8 @@ type categories map[string]uint16
 func knownLabels(k *knowledgefile.Knowledge) categories {
 	known := categories{}
 	var seen [registers.CategoryMask + 1]bool
-	for i := range k.Records {
-		if category := k.Records[i].Category(); !seen[category] {
+	for _, r := range k.All() {
+		if category := r.Category(); !seen[category] {
 			seen[category], known[k.Name(category)] = true, category
 		}
 	}

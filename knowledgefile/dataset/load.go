@@ -93,11 +93,11 @@ func ReadExamples(name string, r io.Reader, k *knowledgefile.Knowledge, o Option
 	} else {
 		k.Contexts = append(k.Contexts, s.Context)
 	}
-	if len(k.Records) == 0 {
+	if k.Len() == 0 {
 		k.GCR = gcr
 	}
 	s.labelOfRow, s.Notes, s.description = labels.rows, from.notes, k.Description
-	return s, nil
+	return s, k.Err()
 }
 
 // ReadQueries reads what is to be classified with k, from the same kinds of input as [ReadExamples].
@@ -140,7 +140,7 @@ func ReadQueries(name string, r io.Reader, k *knowledgefile.Knowledge, o Options
 		s.Labels, s.labelOfRow = labels.withCategories(knownLabels(k)), labels.rows
 	}
 	s.Notes = from.notes
-	return s, nil
+	return s, k.Err()
 }
 
 // learnedContext returns the description of a context that has neurons, or nil.

@@ -56,6 +56,9 @@ func TestExp(t *testing.T) {
 	}
 }
 
+//go:noinline
+func multiplyAdd(a, b, c float64) float64 { return a*b + c }
+
 // The two agree to the bit, unless the compiler fuses the portable one's products and sums.
 func TestRisesAndStepMatchTheirPortableTwins(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
@@ -67,7 +70,7 @@ func TestRisesAndStepMatchTheirPortableTwins(t *testing.T) {
 		return v
 	}
 	tolerance := 0.0
-	if fuses := func(a float64) bool { return a*a-1 != math.Abs(a*a)-1 }; slices.ContainsFunc(draw(64, 1), fuses) {
+	if multiplyAdd(1+0x1p-30, 1-0x1p-30, -1) != 0 {
 		tolerance = 1e-11
 	}
 	compare := func(name string, got, want []float64) {
