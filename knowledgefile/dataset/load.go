@@ -34,6 +34,7 @@ type Options struct {
 	Part      registers.Part // the chip, which limits the number of features; by default the knowledge's
 
 	// Progress, if set, is told how much of the input has been read: pictures of a directory, or bytes of a file.
+	// It may be called on another goroutine, but never twice at once.
 	Progress func(done, total int64)
 }
 

@@ -157,26 +157,30 @@ func count(cells []string, is func(string) bool) (n int) {
 
 // eachRow visits the rows of data, once it has checked their shape.
 func (t *table) eachRow(visit func(*row) error) error {
-	var r row
-	for i := 0; ; i++ {
-		var err error
-		if i < len(t.sample) {
-			r = t.sample[i]
-		} else {
-			r, err = readRow(t.reader)
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return t.errorf("%w", err)
-		}
-		if err := t.checkShape(&r); err != nil {
+	if err := t.visitRows(t.sample, visit); err != nil {
+		return err
+	}
+	for b := range readAhead(t.reader) {
+		if err := t.visitRows(b.rows, visit); err != nil {
 			return err
 		}
-		if err := visit(&r); err != nil {
+		if b.err != nil && !errors.Is(b.err, io.EOF) {
+			return t.errorf("%w", b.err)
+		}
+	}
+	return nil
+}
+
+func (t *table) visitRows(rows []row, visit func(*row) error) error {
+	for i := range rows {
+		if err := t.checkShape(&rows[i]); err != nil {
+			return err
+		}
+		if err := visit(&rows[i]); err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
 func (t *table) checkShape(r *row) error {
