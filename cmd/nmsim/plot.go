@@ -11,7 +11,6 @@ import (
 
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/figures"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/picture"
-	"github.com/nmsim/nmsim/firmware"
 	"github.com/nmsim/nmsim/knowledgefile"
 	"github.com/nmsim/nmsim/knowledgefile/dataset"
 	"github.com/nmsim/nmsim/registers"
@@ -119,11 +118,6 @@ func (o *plotOptions) drawSpace(k *knowledgefile.Knowledge, context *knowledgefi
 	if err := o.choosePlane(space); err != nil {
 		return none, err
 	}
-	part, chips := k.Chain()
-	driver, err := firmware.Simulate(k, part, chips)
-	if err != nil {
-		return none, err
-	}
 	if o.examples != "" {
 		space.Examples, err = o.readExamples(k, context)
 		if err != nil {
@@ -132,7 +126,7 @@ func (o *plotOptions) drawSpace(k *knowledgefile.Knowledge, context *knowledgefi
 	}
 	bar := o.startProgress("drawing")
 	defer bar.finish()
-	if err := space.Survey(driver, bar.show); err != nil {
+	if err := space.Survey(bar.show); err != nil {
 		return none, err
 	}
 	return space.Picture(), nil

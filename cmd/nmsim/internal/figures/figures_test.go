@@ -3,6 +3,8 @@ package figures
 import (
 	"bytes"
 	"encoding/xml"
+	"errors"
+	"fmt"
 	"image/color"
 	"image/png"
 	"math/rand/v2"
@@ -29,14 +31,14 @@ func surveyed(t *testing.T, ncr uint8, knn bool) *Space {
 		{NCR: ncr, AIF: 50, CAT: 0x8002, Memory: [256]byte{160, 100, 10}},
 	}
 	s := &Space{Knowledge: k, Context: knowledgefile.Context{NCR: ncr, Length: 3}, Y: 1, Through: make([]byte, 3), KNN: knn}
-	if err := s.Survey(driverWith(t, k), func(float64) {}); err != nil {
+	if err := s.Survey(func(float64) {}); err != nil {
 		t.Fatal(err)
 	}
 	return s
 }
 
 func driverWith(t *testing.T, k *knowledgefile.Knowledge) *firmware.Driver {
-	c, err := chip.New(registers.NM500, 1)
+	c, err := chip.New(registers.NM500, k.Chips(registers.NM500))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,6 +70,42 @@ func TestZonesAndOutlinesAgree(t *testing.T) {
 	}
 	if slices.ContainsFunc(surveyed(t, 1, true).zones, func(z zone) bool { return z.best == 0 || z.rival != z.best }) {
 		t.Error("KNN left a zone unknown or uncertain")
+	}
+}
+
+func TestASurveyGivesTheZonesOfTheWholeChain(t *testing.T) {
+	seen := map[string]int{}
+	for seed := range uint64(60) {
+		rng := rand.New(rand.NewPCG(seed, 1))
+		oneOf := func(choices ...int) int { return choices[rng.IntN(len(choices))] }
+		k, length, ncr := knowledgefile.New(), oneOf(2, 2, 3, 9), uint8(oneOf(1, 0x81, 0x81, 1, 0))
+		// Few values make ties, and a small plane.
+		values, field, categories := oneOf(6, 20, 20, 20, 20, 256), oneOf(3, 8, 30, 200), oneOf(1, 2, 9)
+		for range oneOf(100, 700) {
+			r := registers.Record{NCR: uint8(oneOf(int(ncr), int(ncr), int(ncr), 2)), AIF: uint16(rng.IntN(field))}
+			r.CAT = uint16(registers.CategoryMask - rng.IntN(categories)*oneOf(1, 1, 100) + oneOf(0, 0, registers.Degenerated))
+			for j := range length + 1 {
+				r.Memory[j] = byte(rng.IntN(values))
+			}
+			k.Records = append(k.Records, r)
+		}
+		s := &Space{Knowledge: k, Context: knowledgefile.Context{NCR: ncr, Length: length}, X: length - 1, KNN: seed%3 == 0}
+		s.Through, _ = k.MeanVector(&s.Context)
+		var done float64
+		whole, vector := driverWith(t, k), slices.Clone(s.Through)
+		if err := errors.Join(s.Survey(func(share float64) { done = share }), whole.SetGCR(ncr), whole.SetKNN(s.KNN)); err != nil || done != 1 {
+			t.Fatalf("seed %d: %v, with %v done", seed, err, done)
+		}
+		for i, got := range s.zones {
+			vector[s.X], vector[s.Y] = byte(i%s.side), byte(i/s.side)
+			if want, err := s.ask(whole, vector); got != want || err != nil {
+				t.Fatalf("seed %d: %d is in zone %v, want %v, %v", seed, vector, got, want, err)
+			}
+			seen[fmt.Sprint(got.best == 0, got.best == got.rival)]++
+		}
+	}
+	if len(seen) != 3 {
+		t.Errorf("the zones were not unknown, identified and uncertain: %v", seen)
 	}
 }
 

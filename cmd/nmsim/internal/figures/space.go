@@ -1,10 +1,8 @@
 package figures
 
 import (
-	"cmp"
 	"fmt"
 	"image/color"
-	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -22,7 +20,7 @@ const MostMarks = 2000
 
 // A Space is a plane through a context's decision space: two features vary, and the others stay.
 type Space struct {
-	Knowledge *knowledgefile.Knowledge
+	Knowledge *knowledgefile.Knowledge // with its Records
 	Context   knowledgefile.Context
 	X, Y      int    // the features that vary, from 0
 	Through   []byte // a vector in the plane
@@ -31,32 +29,6 @@ type Space struct {
 
 	side  int // components along each axis
 	zones []zone
-}
-
-// A zone holds the category of a point's best answer and, if the point is uncertain, the next different category.
-type zone struct{ best, rival uint16 }
-
-// Survey classifies every point of the plane on a chain that holds the knowledge. It calls progress
-// with the share that is done.
-func (s *Space) Survey(d *firmware.Driver, progress func(share float64)) error {
-	if err := cmp.Or(d.SetGCR(s.Context.NCR), d.SetKNN(s.KNN)); err != nil {
-		return err
-	}
-	s.side = s.extent()
-	s.zones = make([]zone, s.side*s.side)
-	vector := slices.Clone(s.Through)
-	for y := range s.side {
-		for x := range s.side {
-			vector[s.X], vector[s.Y] = byte(x), byte(y)
-			z, err := s.ask(d, vector)
-			if err != nil {
-				return err
-			}
-			s.zones[y*s.side+x] = z
-		}
-		progress(float64(y+1) / float64(s.side))
-	}
-	return nil
 }
 
 // extent returns the number of component values along each axis: 256, or fewer if the neurons and
@@ -83,17 +55,6 @@ func (s *Space) eachExample(visit func(vector []byte, category uint16)) {
 	for i := range shown {
 		visit(s.Examples.At(i * all / shown))
 	}
-}
-
-func (s *Space) ask(d *firmware.Driver, vector []byte) (zone, error) {
-	status, best, err := d.BestMatch(vector)
-	z := zone{best.Category, best.Category}
-	for err == nil && status == registers.Uncertain && !s.KNN && z.rival == z.best {
-		var next firmware.Answer
-		next, err = d.Next()
-		z.rival = next.Category
-	}
-	return z, err
 }
 
 // Picture draws what Survey found.
@@ -174,23 +135,17 @@ func (s *Space) paint(c draw.Canvas, palette colours) {
 
 // field returns the corners of a neuron's influence field where the plane cuts it, or nil if it does not.
 func (s *Space) field(r *registers.Record, at func(x, y float64) vg.Point) []vg.Point {
-	var sum, largest int
-	for i, component := range s.Through {
-		if i != s.X && i != s.Y {
-			difference := int(max(component, r.Memory[i]) - min(component, r.Memory[i]))
-			sum, largest = sum+difference, max(largest, difference)
-		}
-	}
+	offPlane := s.offPlane(r)
 	x, y := float64(r.Memory[s.X]), float64(r.Memory[s.Y])
 	// A neuron fires below its AIF, so the edge lies between that and the distance before.
 	reach := float64(r.AIF) - 0.5
-	if r.NCR&registers.NormLsup != 0 {
-		if largest >= int(r.AIF) {
+	if s.lsup() {
+		if offPlane >= int(r.AIF) {
 			return nil
 		}
 		return corners(vg.Rectangle{Min: at(x-reach, y-reach), Max: at(x+reach, y+reach)})
 	}
-	reach -= float64(sum)
+	reach -= float64(offPlane)
 	if reach < 0 {
 		return nil
 	}
