@@ -63,6 +63,9 @@ func (p pathCall) handle(s *supervisor, c *call) (int, error) {
 	name, args := p.arguments(c)
 	if request, found := strings.CutPrefix(name, pythonPrefix); found && p.opens {
 		reply := s.servePython(c, request)
+		if len(reply) == 0 {
+			return 0, unix.EALREADY // This spares most requests a file, and python/_nmsim.py knows it.
+		}
 		return p.serve(s, c, node{path: pythonPrefix, contents: func() []byte { return reply }}, args)
 	}
 	if p.opens && path.Base(name) == goTestExpiry && args[0]&unix.O_ACCMODE == unix.O_RDONLY {

@@ -18,7 +18,10 @@ _real_set_wakeup_fd, _has_wakeup_file = _signals.set_wakeup_fd, False
 
 def ask(*fields: object) -> bytes:
     request = "/dev/nmsim-python/" + "\x1f".join(map(str, fields))
-    reply, descriptor = b"", open_descriptor(request.encode("utf-8", "surrogateescape"), os.O_RDONLY)
+    try:
+        reply, descriptor = b"", open_descriptor(request.encode("utf-8", "surrogateescape"), os.O_RDONLY)
+    except BlockingIOError:  # EALREADY: it is done, and has no reply.
+        return b""
     try:
         for part in iter(lambda: read(descriptor, 1 << 16), b""):
             reply += part
