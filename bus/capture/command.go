@@ -84,7 +84,7 @@ func (c *Check) abandonCommand() {
 		seen := outcome{Command: d.Command, clocks: uint16(min(d.Clocks, parallel.LongestCommand+1))}
 		c.differs(seen.excuseLatency(e), "%v: RDY was still low after %d clocks, expected %d", d.Command, d.Clocks, e.Clocks)
 	}
-	d.End(c.fromChip(parallel.Result(e).Data(), e.Assumed&^registers.TimingAssumptions != 0))
+	c.endCommand(parallel.Result(e).Data(), e.Assumed&^registers.TimingAssumptions != 0)
 	c.history.add(c.Model, outcome{Command: d.Command}, e.Assumed)
 	c.at = now
 	c.tell(e.Op, e.Address, e.Value)

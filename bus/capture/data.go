@@ -19,17 +19,17 @@ func (c *Check) endData(seen *outcome, agreesWithModel bool) {
 			otherSearch, got, want = clock, uint64(d.Data(clock)), uint64(progress)
 		}
 	}
-	hostDrove := d.End(c.fromChip(seen.lines.Data(), !agreesWithModel))
+	hostDrove := c.endCommand(seen.lines.Data(), !agreesWithModel)
 	if !hostDrove && otherSearch > 0 && (e.Op == registers.Write && e.Assumed == 0 || e.Op == registers.Read && seen.lines.Data() == result) && c.track.lost == notLost {
 		c.unpromised(registers.SearchOnData, "%v: DATA was 0x%04X in clock %d, expected 0x%04X", d.Command, got, otherSearch, want)
 	}
 }
 
-// fromChip gives a test of whether a word on DATA could be the chip's alone. A capture
+// endCommand ends one, and reports whether a word on DATA could not be the chip's alone. A capture
 // shows only the wired bus, and no source says when the chip's result appears there. So
 // the host is blamed for a line that was low though the result has it high, and for any
 // word but the result in the first of several clocks, when the chip is still decoding.
-func (c *Check) fromChip(final uint16, inDoubt bool) func(clock uint64, data uint16) bool {
+func (c *Check) endCommand(final uint16, inDoubt bool) (hostDrove bool) {
 	e := c.command.expected
 	expected := parallel.Result(e).Data()
 	switch {
@@ -43,7 +43,7 @@ func (c *Check) fromChip(final uint16, inDoubt bool) func(clock uint64, data uin
 	}
 	resultIsKnown := c.track.lost == notLost && !c.track.late && !inDoubt && (e.Assumed&^registers.TimingAssumptions == 0 || e.Op == registers.Read)
 	lasted, kept := c.decoder.Clocks, c.command.kept
-	return func(clock uint64, data uint16) bool {
+	return c.decoder.End(func(clock uint64, data uint16) bool {
 		switch {
 		case data == final, data == expected, e.Op == registers.Read && data == kept:
 			return true
@@ -51,5 +51,5 @@ func (c *Check) fromChip(final uint16, inDoubt bool) func(clock uint64, data uin
 			return false
 		}
 		return !resultIsKnown || final&expected&^data == 0
-	}
+	})
 }

@@ -30,7 +30,10 @@ type run struct {
 func (list *outcomes) add(o outcome) {
 	b := &list.last
 	if len(b.lowBytes) == blockLength {
-		list.full = append(list.full, block{slices.Clone(b.runs), slices.Clone(b.lowBytes)})
+		// A block from before the last clear is used again, or its garbage would double the memory.
+		list.full = slices.Grow(list.full, 1)[:len(list.full)+1]
+		kept := &list.full[len(list.full)-1]
+		kept.runs, kept.lowBytes = append(kept.runs[:0], b.runs...), append(kept.lowBytes[:0], b.lowBytes...)
 		b.runs, b.lowBytes = b.runs[:0], b.lowBytes[:0]
 	}
 	list.count++
@@ -64,5 +67,5 @@ func (list *outcomes) all(yield func(outcome) bool) {
 }
 
 func (list *outcomes) clear() {
-	*list = outcomes{last: block{list.last.runs[:0], list.last.lowBytes[:0]}}
+	*list = outcomes{full: list.full[:0], last: block{list.last.runs[:0], list.last.lowBytes[:0]}}
 }

@@ -13,7 +13,9 @@ import (
 func TestKeptOutcomesAreJudgedAsTheyWere(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
 	var list outcomes
-	list.add(outcome{})
+	for i := range 2*blockLength + 1 {
+		list.add(outcome{clocks: uint16(i)})
+	}
 	list.clear()
 	var added []outcome
 	var o outcome

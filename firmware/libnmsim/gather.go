@@ -36,7 +36,7 @@ func (h *handle) hasQueue() bool {
 	}
 	i := h.number % C.QUEUES
 	if q := &queues[i]; !q.taken.Load() && !q.taken.Swap(true) {
-		h.queue, q.shared = q, &C.nmsim_queues[i]
+		h.queue, q.shared = q, &C.nmsim_queues[i] //nolint:gocritic // It sees the code that cgo makes.
 	}
 	return h.queue != nil
 }
