@@ -43,7 +43,7 @@ func (n Novelty) ChooseFields() (spacing, maxif uint16, err error) {
 	if n.Neurons <= n.Knowledge.Len() {
 		return 0, 0, fmt.Errorf("%w: %s may be used, and the knowledge already has %d", ErrChainFull, phrase.Plural(n.Neurons, "neuron"), n.Knowledge.Len())
 	}
-	taught, untaught, err := n.Normal.Split(trialFraction, n.Seed)
+	taught, untaught, err := n.Normal.Divide(trialFraction, n.Seed)
 	if err != nil || n.Normal.Len() < minNormal {
 		return 0, 0, fmt.Errorf("it leaves %s to teach, too few to choose MAXIF from; give more, or set MAXIF", phrase.Plural(n.Normal.Len(), n.Normal.Noun()))
 	}

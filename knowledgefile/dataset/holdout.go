@@ -27,6 +27,19 @@ const (
 // Windows are held out in stretches, evenly spread, and one that overlaps a stretch is in neither
 // part. So no row of a signal is in both.
 func (s *Set) Split(fraction float64, seed uint64) (taught, held *Set, err error) {
+	taught, held, err = s.Divide(fraction, seed)
+	if err != nil {
+		return nil, nil, err
+	}
+	if repeats := held.countAmong(taught); repeats > 0 {
+		held.Notes = []string{fmt.Sprintf("%d of the %s held out are the same as one that is taught, which flatters the result",
+			repeats, phrase.Plural(held.rows, s.Noun()))}
+	}
+	return taught, held, nil
+}
+
+// Divide is [Set.Split] without the search for repeated examples, for a trial whose result is not reported.
+func (s *Set) Divide(fraction float64, seed uint64) (taught, held *Set, err error) {
 	if !(fraction > 0 && fraction < 1) {
 		return nil, nil, fmt.Errorf("the fraction to hold out must lie between 0 and 1, not %v", fraction)
 	}
@@ -52,12 +65,7 @@ func (s *Set) Split(fraction float64, seed uint64) (taught, held *Set, err error
 	if !slices.Contains(roles, toHold) {
 		return nil, nil, fmt.Errorf("there are too few examples to hold out %v of each label: %s", fraction, phrase.Plural(s.rows, s.Noun()))
 	}
-	taught, held = s.part(roles, toTeach), s.part(roles, toHold)
-	if repeats := held.countAmong(taught); repeats > 0 {
-		held.Notes = []string{fmt.Sprintf("%d of the %s held out are the same as one that is taught, which flatters the result",
-			repeats, phrase.Plural(held.rows, s.Noun()))}
-	}
-	return taught, held, nil
+	return s.part(roles, toTeach), s.part(roles, toHold), nil
 }
 
 // holdAtRandom holds out count of one label's rows. Equal rows that follow each other are one
@@ -79,13 +87,14 @@ func (s *Set) holdAtRandom(roles []role, rows []int, count int, random *rand.Ran
 
 // countAmong counts the vectors that another set also has.
 func (s *Set) countAmong(other *Set) (count int) {
-	seed, theirs := maphash.MakeSeed(), map[uint64]bool{}
-	for row := range other.rows {
-		theirs[maphash.Bytes(seed, other.Vector(row))] = true
-	}
+	seed, ours := maphash.MakeSeed(), make(map[uint64]int32, s.rows)
 	for row := range s.rows {
-		if theirs[maphash.Bytes(seed, s.Vector(row))] {
-			count++
+		ours[maphash.Bytes(seed, s.Vector(row))]++
+	}
+	for row := range other.rows {
+		hash := maphash.Bytes(seed, other.Vector(row))
+		if equal := ours[hash]; equal > 0 {
+			count, ours[hash] = count+int(equal), 0
 		}
 	}
 	return count
@@ -122,6 +131,13 @@ func (s *Set) holdStretches(roles []role, windows []int, count int) {
 // part returns the examples that have a role. It shares their vectors.
 func (s *Set) part(roles []role, wanted role) *Set {
 	p := &Set{Context: s.Context, Labels: s.Labels, pictures: s.pictures, widestField: s.widestField, description: s.description}
+	size := 0
+	for _, r := range roles {
+		if r == wanted {
+			size++
+		}
+	}
+	p.vectors, p.excess = make([][]byte, 0, size), make([]uint16, 0, size)
 	for row := range s.rows {
 		if roles[row] != wanted {
 			continue
