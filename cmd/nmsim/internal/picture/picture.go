@@ -18,6 +18,9 @@ import (
 
 const pixel = vg.Inch / vgimg.DefaultDPI
 
+// mostPixelsToSqueeze bounds the pictures that get the best compression, which takes a second on a sheet of tiles.
+const mostPixelsToSqueeze = 1 << 21
+
 // A Picture is a grid of plots.
 type Picture struct {
 	Width, Height int            // of the whole, in pixels
@@ -68,6 +71,9 @@ func (p Picture) Write(w io.Writer, name string) error {
 	canvas := vgimg.New(width, height)
 	p.draw(draw.New(canvas))
 	encoder := png.Encoder{CompressionLevel: png.BestCompression}
+	if p.Width*p.Height > mostPixelsToSqueeze {
+		encoder.CompressionLevel = png.DefaultCompression
+	}
 	return encoder.Encode(w, canvas.Image())
 }
 
