@@ -12,12 +12,15 @@ import (
 	"syscall"
 
 	"github.com/nmsim/nmsim/knowledgefile/atomicfile"
+	"github.com/nmsim/nmsim/knowledgefile/dataset"
 )
 
 // files keeps a command's outputs off its inputs and off each other, and leaves
 // no half-written one behind.
 type files struct {
 	inputs []fs.FileInfo
+	// directories hold pictures that are inputs. They are listed only if an output exists already.
+	directories []string
 
 	mu      sync.Mutex
 	pending []*atomicfile.File
@@ -61,6 +64,9 @@ func (f *files) createAs(path string, k atomicfile.Kind) (*atomicfile.File, erro
 		return nil, nil
 	}
 	info, err := os.Stat(path)
+	for ; err == nil && len(f.directories) > 0; f.directories = f.directories[1:] {
+		f.protect(dataset.PicturesIn(f.directories[0])...)
+	}
 	if err == nil && slices.ContainsFunc(f.inputs, func(in fs.FileInfo) bool { return os.SameFile(in, info) }) {
 		return nil, fmt.Errorf("%s is an input too; write to another file", path)
 	}

@@ -70,7 +70,8 @@ func parseSize(text string) (knowledgefile.Size, error) {
 
 // protectData keeps outputs off a file of examples, or off the pictures of a directory.
 func (a *app) protectData(path string) {
-	a.files.protect(append(dataset.PicturesIn(path), path)...)
+	a.files.protect(path)
+	a.files.directories = append(a.files.directories, path)
 }
 
 // readRows reads a file or directory with dataset.ReadExamples or dataset.ReadQueries, and prints its notes.

@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"image"
 	"io/fs"
@@ -12,9 +11,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/nmsim/nmsim/registers/phrase"
 )
@@ -70,16 +68,22 @@ func (d *directory) list(parent, label string, above []fs.FileInfo) error {
 			continue
 		}
 		path := filepath.Join(parent, entry.Name())
-		switch info, err := os.Stat(path); {
-		case err == nil && info.IsDir():
+		kind := entry.Type()
+		if kind&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
+			kind = 0 // A broken link with a picture's name is reported when it is opened.
+			if info, err := os.Stat(path); err == nil {
+				kind = info.Mode()
+			}
+		}
+		switch {
+		case kind.IsDir():
 			if label == "" {
 				d.folders = append(d.folders, entry.Name())
 			}
 			if err := d.list(path, cmp.Or(label, entry.Name()), append(above, self)); err != nil {
 				return err
 			}
-		// A broken link with a picture's name is reported when it is opened.
-		case isPictureName(path) && (err != nil || info.Mode().IsRegular()):
+		case isPictureName(path) && kind.IsRegular():
 			d.files = append(d.files, pictureFile{path: path, label: label})
 		default:
 			d.strays = append(d.strays, path)
@@ -213,20 +217,33 @@ func (d *directory) labels() (*labelColumn, error) {
 // decode reads the pictures on several cores. Of those that cannot be read, it always reports the first.
 func (d *directory) decode(shrink shrinker) ([][]byte, error) {
 	vectors, errs := make([][]byte, len(d.files)), make([]error, len(d.files))
-	group, failed := errgroup.WithContext(context.Background())
-	group.SetLimit(min(maxDecoders, runtime.GOMAXPROCS(0)))
-	for i := 0; i < len(d.files) && failed.Err() == nil; i++ {
-		d.options.Progress(int64(i), int64(len(d.files)))
-		group.Go(func() error {
-			img, err := loadImage(d.files[i].path)
-			if err == nil {
-				vectors[i] = shrink.clone().vectors(img)
+	var mu sync.Mutex
+	taken, failed := 0, false
+	take := func(lastErr error) (i int, ok bool) {
+		mu.Lock()
+		defer mu.Unlock()
+		failed = failed || lastErr != nil
+		if failed || taken == len(d.files) {
+			return 0, false
+		}
+		d.options.Progress(int64(taken), int64(len(d.files)))
+		taken++
+		return taken - 1, true
+	}
+	var decoders sync.WaitGroup
+	for range min(maxDecoders, runtime.GOMAXPROCS(0)) {
+		decoders.Go(func() {
+			shrink := shrink.clone()
+			for i, ok := take(nil); ok; i, ok = take(errs[i]) {
+				var img *image.Gray
+				img, errs[i] = loadImage(d.files[i].path)
+				if errs[i] == nil {
+					vectors[i] = shrink.vectors(img)
+				}
 			}
-			errs[i] = err
-			return err
 		})
 	}
-	_ = group.Wait() // Its error is the first in time, which may differ from run to run.
+	decoders.Wait()
 	return vectors, cmp.Or(errs...)
 }
 

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
 	"image/draw"
 	_ "image/jpeg" // for image.Decode
 	_ "image/png"
 	"io"
+	"math"
 
 	"github.com/bep/imagemeta"
 )
@@ -55,17 +57,39 @@ func checkPictureSize(width, height int) error {
 }
 
 func greyOf(img image.Image) *image.Gray {
-	grey := image.NewGray(img.Bounds())
-	if photo, ok := img.(*image.YCbCr); ok {
-		// A JPEG already holds the grey levels, and converting its colours would take longer than decoding it.
-		for y := range grey.Rect.Dy() {
-			copy(grey.Pix[y*grey.Stride:][:grey.Stride], photo.Y[y*photo.YStride:])
-		}
+	if grey, ok := img.(*image.Gray); ok {
 		return grey
 	}
-	draw.Draw(grey, grey.Rect, image.White, image.Point{}, draw.Src)
-	draw.Draw(grey, grey.Rect, img, grey.Rect.Min, draw.Over)
+	grey := image.NewGray(img.Bounds())
+	switch img := img.(type) {
+	case *image.YCbCr:
+		// A JPEG already holds the grey levels, and converting its colours would take longer than decoding it.
+		for y := range grey.Rect.Dy() {
+			copy(grey.Pix[y*grey.Stride:][:grey.Stride], img.Y[y*img.YStride:])
+		}
+	// Package draw would take as long over these common kinds of PNG as decoding them does.
+	case *image.RGBA:
+		fillGrey(grey, img.RGBA64At)
+	case *image.NRGBA:
+		fillGrey(grey, img.RGBA64At)
+	default:
+		draw.Draw(grey, grey.Rect, image.White, image.Point{}, draw.Src)
+		draw.Draw(grey, grey.Rect, img, grey.Rect.Min, draw.Over)
+	}
 	return grey
+}
+
+// fillGrey lays each colour over white.
+func fillGrey(grey *image.Gray, at func(x, y int) color.RGBA64) {
+	for y := range grey.Rect.Dy() {
+		row := grey.Pix[y*grey.Stride:][:grey.Rect.Dx()]
+		for x := range row {
+			c := at(x, y)
+			white := math.MaxUint16 - uint32(c.A)
+			// These are 0.299, 0.587 and 0.114 in 16 bits, which add up to 1.
+			row[x] = byte((19595*uint32(c.R) + 38470*uint32(c.G) + 7471*uint32(c.B) + white<<16 + 1<<15) >> 24)
+		}
+	}
 }
 
 // orientation returns a file's EXIF orientation. Like a viewer, it takes missing or damaged data to mean upright, which is 1.

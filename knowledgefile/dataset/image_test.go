@@ -7,6 +7,7 @@ import (
 	"image/draw"
 	"image/jpeg"
 	"image/png"
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -61,4 +62,16 @@ func FuzzReadImage(f *testing.F) {
 			t.Error("an image with no pixels")
 		}
 	})
+}
+
+func TestGreysAreThoseOfPackageDraw(t *testing.T) {
+	bounds := image.Rect(0, 0, 301, 200)
+	straight, premultiplied := image.NewNRGBA(bounds), image.NewRGBA(bounds)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(straight.Pix)
+	draw.Draw(premultiplied, bounds, straight, image.Point{}, draw.Src)
+	for _, img := range []image.Image{straight, premultiplied} {
+		if hidden := (struct{ image.Image }{img}); !bytes.Equal(greyOf(img).Pix, greyOf(hidden).Pix) {
+			t.Errorf("the greys of an %T differ", img)
+		}
+	}
 }
