@@ -31,6 +31,7 @@ func (n *Network) RunScaled(start []float64, cfg Config) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	cfg.Readout = Readout{} // Its levels are not those of the scaled state.
 	cfg.Width /= span * span
 	cfg.K /= span * span
 	result, err := scaled.Run(mapped(start, in), cfg)

@@ -31,6 +31,7 @@ type integrator struct {
 	tolerance float64
 	floor     float64 // a speed or an error that rounding alone can cause
 	stepsLeft int
+	forecast  *forecast // may be nil
 
 	x, v     []float64
 	logRate  float64
@@ -110,13 +111,22 @@ func (in *integrator) run() bool {
 			in.finishInLine()
 			return true
 		}
-		if speed <= max(in.tolerance/1000*min(in.topSpeed, math.Sqrt(layer.width)), in.floor) {
+		restingSpeed := max(in.tolerance/1000*min(in.topSpeed, math.Sqrt(layer.width)), in.floor)
+		if speed <= restingSpeed || in.forecast != nil && in.forecast.ends(in, speed, restingSpeed) {
 			return true
 		}
 		if _, ok := in.step(maxStep); !ok {
 			return false
 		}
 	}
+}
+
+// logSettling returns the settling time of a run that has ended.
+func (in *integrator) logSettling() float64 {
+	if f := in.forecast; f != nil && f.ended {
+		return f.logSettling
+	}
+	return in.path.logSettling()
 }
 
 func (in *integrator) runNoisy() bool {

@@ -101,17 +101,29 @@ func (p path) logSettling() float64 {
 		return math.Inf(-1)
 	}
 	end := p[len(p)-1].to
-	band := settlingBand * settlingBand * squaredDistance(p[0].from, end)
-	x := make([]float64, len(end))
+	logTime, _ := p.logEntry(end, p.band(end), finestθ)
+	return logTime
+}
+
+// band returns the squared radius of the band around an end.
+func (p path) band(end []float64) float64 {
+	return settlingBand * settlingBand * squaredDistance(p[0].from, end)
+}
+
+// logEntry returns two times, between which the path comes within a squared radius of a point for good.
+// They are up to twice the precision apart in θ. A smaller radius never makes them earlier.
+func (p path) logEntry(point []float64, radius, precision float64) (earliest, latest float64) {
+	x := make([]float64, len(point))
 	for i := len(p) - 1; i >= 0; i-- {
-		if s := &p[i]; squaredDistance(s.from, end) > band {
-			return s.logTimeAt(bisect(func(θ float64) bool {
+		if s := &p[i]; squaredDistance(s.from, point) > radius {
+			θ := bisect(precision, func(θ float64) bool {
 				s.stateAt(x, θ)
-				return squaredDistance(x, end) > band
-			}))
+				return squaredDistance(x, point) > radius
+			})
+			return s.logTimeAt(θ), s.logTimeAt(min(θ+2*precision, 1))
 		}
 	}
-	return math.Inf(-1)
+	return math.Inf(-1), math.Inf(-1)
 }
 
 // stateAt sets x to the state at the given time. The path must not be empty.
@@ -120,12 +132,14 @@ func (p path) stateAt(x []float64, logTime float64) {
 	if after := slices.IndexFunc(p, func(s segment) bool { return s.logStart > logTime }); after > 0 {
 		s = &p[after-1]
 	}
-	s.stateAt(x, bisect(func(θ float64) bool { return s.logTimeAt(θ) < logTime }))
+	s.stateAt(x, bisect(finestθ, func(θ float64) bool { return s.logTimeAt(θ) < logTime }))
 }
 
+const finestθ = 1e-10
+
 // bisect returns the θ at which before turns false.
-func bisect(before func(θ float64) bool) (θ float64) {
-	for step := 0.5; step > 1e-10; step /= 2 {
+func bisect(precision float64, before func(θ float64) bool) (θ float64) {
+	for step := 0.5; step > precision; step /= 2 {
 		if before(θ + step) {
 			θ += step
 		}

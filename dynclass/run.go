@@ -36,6 +36,8 @@ type Config struct {
 	// Tolerance is the integrator's relative error in a step; a run is at rest once its
 	// speed has fallen to a thousandth of that. 0 means 1e-5.
 	Tolerance float64
+	// Readout, if set, lets the state and the settling time be off by what that reading does not show.
+	Readout Readout
 	// Trajectory asks for the path in the result.
 	Trajectory bool
 }
@@ -82,15 +84,20 @@ func (n *Network) Run(start []float64, cfg Config) (Result, error) {
 }
 
 func (n *Network) settle(c *circuit, start []float64, cfg Config, magnitude float64) Result {
+	logUnit, logTimeout := math.Log(cfg.Width/(2*cfg.K)), math.Inf(1)
+	if cfg.Timeout > 0 {
+		logTimeout = math.Log(cfg.Timeout) - logUnit
+	}
+	forecast := newForecast(c, cfg, logUnit, logTimeout)
 	cfg.MaxSteps, cfg.Tolerance = cmp.Or(cfg.MaxSteps, defaultSteps(n.dim)), cmp.Or(cfg.Tolerance, 1e-5)
 	in := newIntegrator(c, n.padded(start), cfg, magnitude, &n.blocks)
 	defer in.release()
+	in.forecast = forecast
 	onBorder := c.layer.tied
 	rested := in.run()
 
-	logUnit := math.Log(cfg.Width / (2 * cfg.K))
-	state, logTime, logLimit := slices.Clone(in.x), in.path.logSettling(), math.Inf(1)
-	if logTimeout := math.Log(cfg.Timeout) - logUnit; cfg.Timeout > 0 && logTime > logTimeout {
+	state, logTime, logLimit := slices.Clone(in.x), in.logSettling(), math.Inf(1)
+	if logTime > logTimeout {
 		rested, logTime, logLimit = false, logTimeout, logTimeout
 		in.path.stateAt(state, logTime)
 	}

@@ -69,6 +69,7 @@ func (s *settings) config(network *dynclass.Network, hertz float64) dynclass.Con
 		NoNulling:     s.mode&dyn.NoNulling != 0,
 		Timeout:       float64(s.limit()) / hertz,
 		Tolerance:     1e-4, // the output has 8 bits
+		Readout:       dynclass.Readout{Levels: math.MaxUint8, Tick: 1 / hertz},
 	}
 	if !cfg.NoGainControl {
 		cfg.K = cfg.Width / (2 * float64(s.tau) / hertz)
