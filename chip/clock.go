@@ -59,7 +59,9 @@ func (c *Chip) Reset() {
 	e := c.begin(registers.Reset, 0)
 	e.Clocks = ResetPulseClocks + ResetClearClocks
 	e.Assumed = when(!c.part.ResetIsTimed, registers.ResetLength)
+	old := c.chain
 	c.state = c.afterReset()
+	c.chain.Recycle(old)
 	c.finish(0, 0)
 	if c.OnReset != nil {
 		c.OnReset()

@@ -52,6 +52,20 @@ func TestMemoryIsWithinAQuarterOfTheNeuronsOwn(t *testing.T) {
 	}
 }
 
+func TestResetReusesMemoryButNotAClones(t *testing.T) {
+	c := filled(1, 5)
+	before, _ := c.Neuron(7)
+	twin := c.Clone()
+	c.Reset()
+	if after, _ := twin.Neuron(7); after != before {
+		t.Errorf("the clone's neuron became %+v", after)
+	}
+	c.Broadcast([]byte{1})
+	if used := allocated(func() { c.Reset(); c.Broadcast([]byte{1}) }); used > 64<<10 {
+		t.Errorf("a reset and a vector took %d bytes", used)
+	}
+}
+
 func TestClockNeverWraps(t *testing.T) {
 	c, _ := chip.New(registers.NM500, 1)
 	for range 3 {

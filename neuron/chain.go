@@ -52,6 +52,16 @@ func NewChain(size, length int, k Kernel) *Chain {
 	}
 }
 
+// Recycle gives a new chain the first page of one that will not be used again.
+// Allocating it would take many times longer than the silicon's reset.
+func (c *Chain) Recycle(old *Chain) {
+	if p := old.pages[0]; p != nil && p.memory != nil && !p.shared.Load() {
+		clear(p.memory[:])
+		*p = page{Cells: c.blank.Cells, memory: p.memory}
+		c.pages[0] = p
+	}
+}
+
 // Clone makes an independent copy. Memory is copied a page at a time, as either writes it.
 func (c *Chain) Clone() *Chain {
 	twin := *c
