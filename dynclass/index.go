@@ -179,7 +179,7 @@ func (ix *index) closestPair(n *Network, first int32, best pair) pair {
 // turn, so that the centres of both stay in the processor's cache.
 func (p *probe) pairsOf(home *cell, first int32, best pair) pair {
 	var sketches [rows.SheetSize]rows.Sketch
-	var centres [rows.SheetSize][]float64
+	var centre []float64
 	nodes := p.nodes[home.from:home.to]
 	for i := range nodes {
 		sketches[i] = p.sheets[home.from/rows.SheetSize].At(i)
@@ -190,11 +190,12 @@ func (p *probe) pairsOf(home *cell, first int32, best pair) pair {
 			if k < first || leaf.apart(new(boxOf(&sketches[i]))) >= p.bar {
 				continue
 			}
-			earlier := p.sift(leaf, &sketches[i], k)
-			if len(earlier) > 0 && centres[i] == nil {
-				centres[i] = p.centres.Row(k, nil)
+			earlier := p.centres.DropFar(p.sift(leaf, &sketches[i], k), k, best.distance)
+			if len(earlier) == 0 {
+				continue
 			}
-			p.centres.Distances(p.dist[:], centres[i], earlier)
+			centre = p.centres.Row(k, centre)
+			p.centres.Distances(p.dist[:], centre, earlier)
 			if best.improve(k, earlier, p.dist[:]) {
 				p.bar = p.barFor(best.distance)
 			}

@@ -45,6 +45,13 @@ func levelBlend(dst, weights []float64, levels []byte, pick []int32) {
 // per255 is 1/255 in two parts. The sum of their products with a byte rounds as the quotient does.
 var per255 = [2]float64{0x1.010101010101p-8, 1./255 - 0x1.010101010101p-8}
 
+func byteDistance(a, b []byte) int32 {
+	if vectorized() {
+		return byteDistanceAVX2(a, b)
+	}
+	return byteDistancePortable(a, b)
+}
+
 func within(s *Sheet, x *Sketch, bar int32) uint32 {
 	if vectorized() {
 		return withinAVX2(s, x, bar)
@@ -124,6 +131,9 @@ func levelDistancesAVX2(dst, x []float64, levels []byte, pick []int32, per255 *[
 
 //go:noescape
 func levelBlendAVX2(dst, weights []float64, levels []byte, pick []int32, per255 *[2]float64)
+
+//go:noescape
+func byteDistanceAVX2(a, b []byte) int32
 
 //go:noescape
 func withinAVX2(s *Sheet, x *Sketch, bar int32) uint32

@@ -243,6 +243,42 @@ four:
 	VZEROUPPER
 	RET
 
+// func byteDistanceAVX2(a, b []byte) int32
+// It takes 32 bytes at a time, and squares the even and the odd differences apart.
+TEXT ·byteDistanceAVX2(SB), NOSPLIT, $0-52
+	MOVQ     a_base+0(FP), SI
+	MOVQ     a_len+8(FP), CX
+	MOVQ     b_base+24(FP), DI
+	VPXOR    Y0, Y0, Y0
+	VPCMPEQW Y5, Y5, Y5
+	VPSRLW   $8, Y5, Y5
+	XORQ     AX, AX
+
+bytes:
+	VMOVDQU  (SI)(AX*1), Y1
+	VPMAXUB  (DI)(AX*1), Y1, Y2
+	VPMINUB  (DI)(AX*1), Y1, Y1
+	VPSUBB   Y1, Y2, Y2
+	VPAND    Y5, Y2, Y1
+	VPSRLW   $8, Y2, Y2
+	VPMADDWD Y1, Y1, Y1
+	VPMADDWD Y2, Y2, Y2
+	VPADDD   Y1, Y2, Y2
+	VPADDD   Y2, Y0, Y0
+	ADDQ     $32, AX
+	CMPQ     AX, CX
+	JB       bytes
+	VEXTRACTI128 $1, Y0, X1
+	VPADDD   X1, X0, X0
+	VPSHUFD  $0x4E, X0, X1
+	VPADDD   X1, X0, X0
+	VPSHUFD  $0xB1, X0, X1
+	VPADDD   X1, X0, X0
+	VMOVD    X0, AX
+	MOVL     AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
 // PAIR adds the squared differences of two coordinates of eight sketches to sum.
 #define PAIR(off, sum) \
 	VPSUBW   off(SI), Y4, Y5 \

@@ -18,6 +18,8 @@ func levelBlend(dst, weights []float64, levels []byte, pick []int32) {
 	levelBlendPortable(dst, weights, levels, pick)
 }
 
+func byteDistance(a, b []byte) int32 { return byteDistancePortable(a, b) }
+
 func within(s *Sheet, x *Sketch, bar int32) uint32 { return withinPortable(s, x, bar) }
 
 func exp(v []float64) { expPortable(v) }

@@ -141,6 +141,16 @@ func TestACompactTableGivesTheSameBits(t *testing.T) {
 			t.Fatalf("the table has %d bytes", len(compact.levels))
 		}
 		check("in bytes")
+		dist := make([]float64, len(pick))
+		compact.Distances(dist, compact.Row(2, nil), pick)
+		for i, d := range dist {
+			if !slices.Contains(compact.DropFar(slices.Clone(pick), 2, d), pick[i]) {
+				t.Errorf("%d values: row %d is dropped at its own distance", n, pick[i])
+			}
+			if n == 256 && slices.Contains(compact.DropFar(slices.Clone(pick), 2, d-1e-5), pick[i]) {
+				t.Errorf("row %d is kept below its distance", pick[i])
+			}
+		}
 		plain.Delete(6)
 		compact.Delete(6)
 		add(append(make([]float64, n-1), 0.5))

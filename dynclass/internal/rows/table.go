@@ -105,6 +105,24 @@ func (t *Table) Distances(dst, x []float64, pick []int32) {
 	}
 }
 
+// DropFar removes picks, in place, that lie over a squared distance from row k. It may keep
+// some of those, since it only does what whole numbers make much cheaper than Distances.
+func (t *Table) DropFar(pick []int32, k int32, distance float64) []int32 {
+	// The sum over these first columns fits an int32.
+	columns := min(t.stride, 1<<15) &^ 31
+	if !t.compact || columns == 0 {
+		return pick
+	}
+	row, limit := t.levels[int(k)*t.stride:][:columns], distance*(255*255)*(1+1e-9)
+	kept := pick[:0]
+	for _, i := range pick {
+		if float64(byteDistance(row, t.levels[int(i)*t.stride:][:columns])) <= limit {
+			kept = append(kept, i)
+		}
+	}
+	return kept
+}
+
 // Blend sets dst to the sum of weights[k] times row pick[k]. It needs at least one pick.
 func (t *Table) Blend(dst, weights []float64, pick []int32) {
 	if t.compact {
@@ -120,6 +138,14 @@ func levelDistancesPortable(dst, x []float64, levels []byte, pick []int32) {
 		row = AppendLevels(row[:0], levels[int(i)*len(x):][:len(x)])
 		distancesPortable(dst[k:], x, row, []int32{0})
 	}
+}
+
+func byteDistancePortable(a, b []byte) (sum int32) {
+	for j, v := range a {
+		difference := int32(v) - int32(b[j])
+		sum += difference * difference
+	}
+	return sum
 }
 
 func levelBlendPortable(dst, weights []float64, levels []byte, pick []int32) {
