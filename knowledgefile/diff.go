@@ -35,7 +35,8 @@ func DiffNeurons(a, b *Knowledge, report func(Difference)) {
 		}
 	}
 	// A stream is checked at its end.
-	for _, _, ok := next(); ok; _, _, ok = next() {
+	for more := true; more; {
+		_, _, more = next()
 	}
 }
 

@@ -53,7 +53,7 @@ func readAhead(reader *csv.Reader) iter.Seq[*batch] {
 			empty <- b
 		}
 		close(empty)
-		for range full { //nolint:revive // It waits for the goroutine.
+		for range full { // It waits for the goroutine.
 		}
 	}
 }

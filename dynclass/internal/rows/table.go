@@ -68,7 +68,8 @@ func (t *Table) Append(row []float64) {
 	padding := t.stride - len(row)
 	if t.compact {
 		if levels, ok := appendBytes(t.levels, row); ok {
-			t.levels = append(levels, make([]byte, padding)...)
+			levels = append(levels, make([]byte, padding)...)
+			t.levels = levels
 			return
 		}
 		t.values, t.levels, t.compact = AppendLevels(make([]float64, 0, cap(t.levels)), t.levels), nil, false
