@@ -38,7 +38,7 @@ func (d *Description) Context(ncr uint8) *Context {
 // NCRs lists the contexts that have neurons, in rising order.
 func (k *Knowledge) NCRs() []uint8 {
 	var ncrs []uint8
-	for ncr, context := range &k.census().byNCR {
+	for ncr, context := range k.census().byNCR {
 		if context.neurons > 0 {
 			ncrs = append(ncrs, uint8(ncr))
 		}

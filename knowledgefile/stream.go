@@ -1,6 +1,7 @@
 package knowledgefile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -144,6 +145,9 @@ type census struct {
 	byNCR         [256]struct{ neurons, width int }
 }
 
+// blank is never written.
+var blank registers.Record
+
 func (c *census) add(r *registers.Record) {
 	c.neurons++
 	if c.neurons == 1 {
@@ -154,17 +158,16 @@ func (c *census) add(r *registers.Record) {
 	}
 	context := &c.byNCR[r.NCR]
 	context.neurons++
-	if context.width < registers.MaxLength {
-		context.width = max(context.width, len(Used(r)))
+	if !bytes.Equal(r.Memory[context.width:], blank.Memory[context.width:]) {
+		context.width = len(Used(r))
 		c.width = max(c.width, context.width)
 	}
 }
 
-func (k *Knowledge) census() *census {
+func (k *Knowledge) census() (c census) {
 	if k.stream != nil {
-		return k.stream.census
+		return *k.stream.census
 	}
-	c := new(census)
 	for i := range k.Records {
 		c.add(&k.Records[i])
 	}
