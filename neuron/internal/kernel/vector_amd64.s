@@ -414,12 +414,12 @@ TEXT ·rowsLsup(SB), NOSPLIT, $0-64
 	VPAND        Y0, Y4, Y4;             \
 whole:
 
-// ADD_TO_SET stores at BX a bit for each neuron that has ones in Y2.
+// ADD_TO_SET stores at BX a bit for each neuron that has ones in Y2. Packing gives each half's bits twice.
 #define ADD_TO_SET \
-	VEXTRACTI128 $1, Y2, X3; \
-	VPACKSSWB    X3, X2, X2; \
-	VPMOVMSKB    X2, AX;     \
-	MOVW         AX, (BX)
+	VPACKSSWB Y2, Y2, Y2; \
+	VPMOVMSKB Y2, AX;     \
+	SHRL      $8, AX;     \
+	MOVW      AX, (BX)
 
 #define L1_FIRST(at, sent, sum) VPSADBW at(R8), sent, sum
 #define L1_NEXT(at, sent, sum)  VPSADBW at(R8), sent, Y9; VPADDW Y9, sum, sum
