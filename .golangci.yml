@@ -20,7 +20,7 @@ linters:
       rules:
         data:
           list-mode: lax
-          files: ["**/registers/phrase/*.go", "**/knowledgefile/atomicfile/*.go", "**/knowledgefile/textfile/*.go", "!$test"]
+          files: ["**/registers/phrase/*.go", "**/registers/cores/*.go", "**/knowledgefile/atomicfile/*.go", "**/knowledgefile/textfile/*.go", "!$test"]
           deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
         registers:
           list-mode: lax
@@ -34,6 +34,7 @@ linters:
           deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
           allow:
             - github.com/nmsim/nmsim/registers$
+            - github.com/nmsim/nmsim/registers/cores
             - github.com/nmsim/nmsim/neuron/internal
         dynclass:
           list-mode: lax
@@ -41,6 +42,7 @@ linters:
           deny: [{ pkg: github.com/nmsim/nmsim, desc: it is not on a lower floor }]
           allow:
             - github.com/nmsim/nmsim/dynclass
+            - github.com/nmsim/nmsim/registers/cores
             - github.com/nmsim/nmsim/registers/phrase
             - github.com/nmsim/nmsim/knowledgefile/textfile
         over-registers:

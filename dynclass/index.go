@@ -3,12 +3,11 @@ package dynclass
 import (
 	"math"
 	"math/bits"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/nmsim/nmsim/dynclass/internal/rows"
+	"github.com/nmsim/nmsim/registers/cores"
 )
 
 // An index finds the nodes near a point without reading most centres. It keeps their sketches in a k-d tree.
@@ -47,7 +46,7 @@ func newIndex(n *Network) *index {
 	ix := &index{projection: newProjection(n), nodes: slices.Clone(n.all), sheets: make([]rows.Sheet, (m+rows.SheetSize-1)/rows.SheetSize)}
 	sketches := make([]rows.Sketch, m)
 	const batch = 256
-	onEveryCore((m+batch-1)/batch, func(i int) {
+	cores.Each((m+batch-1)/batch, cores.Count(), func(i int) {
 		centre, scratch := make([]float64, n.stride), make([]float64, n.stride)
 		for _, k := range n.all[i*batch : min((i+1)*batch, m)] {
 			sketches[k] = ix.sketch(n.centres.Row(k, centre), scratch)
@@ -166,7 +165,7 @@ func (ix *index) closestPair(n *Network, first int32, best pair) pair {
 		}
 		return best
 	}
-	onEveryCore(len(ix.cells), func(i int) {
+	cores.Each(len(ix.cells), cores.Count(), func(i int) {
 		if home := &ix.cells[i]; home.left == 0 && slices.Max(ix.nodes[home.from:home.to]) >= first {
 			p := &probe{index: ix, centres: n.centres}
 			merge(p.pairsOf(home, first, merge(noPair)))
@@ -202,18 +201,4 @@ func (p *probe) pairsOf(home *cell, first int32, best pair) pair {
 		}
 	})
 	return best
-}
-
-// onEveryCore does that many jobs, which are numbered from 0.
-func onEveryCore(jobs int, do func(job int)) {
-	var taken atomic.Int64
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			for job := int(taken.Add(1)) - 1; job < jobs; job = int(taken.Add(1)) - 1 {
-				do(job)
-			}
-		})
-	}
-	workers.Wait()
 }

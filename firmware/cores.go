@@ -1,10 +1,10 @@
 package firmware
 
 import (
-	"runtime"
 	"sync"
 
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/cores"
 )
 
 // A Cloner copies a simulated chain, to be queried from another goroutine. It returns the copy's port and clock.
@@ -29,7 +29,7 @@ type rowBatch struct {
 
 // eachVerdict has judge fill in a verdict for each row, on any goroutine, and passes them to take in order.
 func (d *Driver) eachVerdict(rows int, judge func(*Driver, *Verdict) error, take func(*Verdict)) error {
-	workers := min(runtime.GOMAXPROCS(0), 1+d.mostClones, rows/rowsBeforeCloning)
+	workers := min(cores.Count(), 1+d.mostClones, rows/rowsBeforeCloning)
 	var v Verdict
 	for v.Row = 0; v.Row < rows; v.Row++ {
 		if v.Row == rowsBeforeCloning && workers > 1 {

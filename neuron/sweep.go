@@ -1,12 +1,9 @@
 package neuron
 
 import (
-	"runtime"
-	"sync"
-	"sync/atomic"
-
 	"github.com/nmsim/nmsim/neuron/internal/kernel"
 	"github.com/nmsim/nmsim/registers"
+	"github.com/nmsim/nmsim/registers/cores"
 )
 
 // span is the buffered components.
@@ -137,29 +134,15 @@ func workersFor(pages, components int) int {
 	if workers < 2 {
 		return 1
 	}
-	return min(workers, runtime.GOMAXPROCS(0))
+	return min(workers, cores.Count())
 }
 
-// spread visits each page once. Workers take batches as they come free, so that
-// one that starts late delays no other.
+// spread visits each page once. A worker takes a few at a time, since one is little work.
 func spread(pages, workers int, visit func(int)) {
 	const batch = 4
-	var taken atomic.Int64
-	work := func() {
-		for {
-			end := int(taken.Add(batch))
-			if end-batch >= pages {
-				return
-			}
-			for i := end - batch; i < min(end, pages); i++ {
-				visit(i)
-			}
+	cores.Each((pages+batch-1)/batch, workers, func(job int) {
+		for i := job * batch; i < min((job+1)*batch, pages); i++ {
+			visit(i)
 		}
-	}
-	var others sync.WaitGroup
-	for range workers - 1 {
-		others.Go(work)
-	}
-	work()
-	others.Wait()
+	})
 }

@@ -8,15 +8,11 @@ package paper
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"math/rand/v2"
-	"runtime"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/nmsim/nmsim/dynclass"
+	"github.com/nmsim/nmsim/registers/cores"
 )
 
 // paperGain is the K of the paper's section 3.
@@ -47,31 +43,7 @@ func (l Lab) random(kind string, i int) *rand.Rand {
 
 // collect does n pieces of work in parallel, and returns their results in order.
 func collect[T any](l Lab, n int, work func(i int) (T, error)) ([]T, error) {
-	results := make([]T, n)
-	var (
-		mu          sync.Mutex
-		taken, done int
-	)
-	take := func(finished bool) int {
-		mu.Lock()
-		defer mu.Unlock()
-		if finished && l.Progress != nil {
-			done++
-			l.Progress(done, n)
-		}
-		taken++
-		return taken - 1
-	}
-	group, ctx := errgroup.WithContext(context.Background())
-	for range runtime.GOMAXPROCS(0) {
-		group.Go(func() (err error) {
-			for i := take(false); i < n && err == nil && ctx.Err() == nil; i = take(true) {
-				results[i], err = work(i)
-			}
-			return err
-		})
-	}
-	return results, group.Wait()
+	return cores.Collect(n, cores.Count(), l.Progress, work)
 }
 
 // uniform draws m points from the unit cube of n dimensions.

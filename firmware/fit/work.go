@@ -1,21 +1,13 @@
 package fit
 
-import (
-	"runtime"
-	"sync"
-)
+import "github.com/nmsim/nmsim/registers/cores"
 
 // inParts divides the range from 0 to n among the cores. cost is the work for one item, in bytes
 // compared; work too small to repay waking a core stays on the caller's.
 func inParts(n int, cost float64, work func(from, to int)) {
 	const worthACore = 8 << 20
-	parts := max(1, int(min(float64(min(runtime.GOMAXPROCS(0), n)), float64(n)*cost/worthACore)))
-	var others sync.WaitGroup
-	for part := 1; part < parts; part++ {
-		others.Go(func() { work(n*part/parts, n*(part+1)/parts) })
-	}
-	work(0, n/parts)
-	others.Wait()
+	parts := max(1, int(min(float64(min(cores.Count(), n)), float64(n)*cost/worthACore)))
+	cores.Each(parts, parts, func(part int) { work(n*part/parts, n*(part+1)/parts) })
 }
 
 // A meter turns work done into calls of [Options].Progress.

@@ -8,12 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
 
+	"github.com/nmsim/nmsim/registers/cores"
 	"github.com/nmsim/nmsim/registers/phrase"
 )
 
@@ -216,35 +216,17 @@ func (d *directory) labels() (*labelColumn, error) {
 
 // decode reads the pictures on several cores. Of those that cannot be read, it always reports the first.
 func (d *directory) decode(shrink shrinker) ([][]byte, error) {
-	vectors, errs := make([][]byte, len(d.files)), make([]error, len(d.files))
-	var mu sync.Mutex
-	taken, failed := 0, false
-	take := func(lastErr error) (i int, ok bool) {
-		mu.Lock()
-		defer mu.Unlock()
-		failed = failed || lastErr != nil
-		if failed || taken == len(d.files) {
-			return 0, false
+	shrinkers := sync.Pool{New: func() any { return new(shrink.clone()) }}
+	progress := func(done, total int) { d.options.Progress(int64(done), int64(total)) }
+	return cores.Collect(len(d.files), maxDecoders, progress, func(i int) ([]byte, error) {
+		img, err := loadImage(d.files[i].path)
+		if err != nil {
+			return nil, err
 		}
-		d.options.Progress(int64(taken), int64(len(d.files)))
-		taken++
-		return taken - 1, true
-	}
-	var decoders sync.WaitGroup
-	for range min(maxDecoders, runtime.GOMAXPROCS(0)) {
-		decoders.Go(func() {
-			shrink := shrink.clone()
-			for i, ok := take(nil); ok; i, ok = take(errs[i]) {
-				var img *image.Gray
-				img, errs[i] = loadImage(d.files[i].path)
-				if errs[i] == nil {
-					vectors[i] = shrink.vectors(img)
-				}
-			}
-		})
-	}
-	decoders.Wait()
-	return vectors, cmp.Or(errs...)
+		own := shrinkers.Get().(*shrinker)
+		defer shrinkers.Put(own)
+		return own.vectors(img), nil
+	})
 }
 
 func loadImage(path string) (*image.Gray, error) {
