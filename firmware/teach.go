@@ -21,6 +21,9 @@ type Lesson struct {
 	// then widened to the knowledge's MAXIF. It is for one category only; see [Novelty.ChooseFields].
 	Spacing uint16
 
+	// Streamed leaves the learned neurons on the chain, as [Driver.SaveStreamed] does. It has no effect with Spacing.
+	Streamed bool
+
 	SizingLimit int // the most new neurons that [Lesson.Size] tries; by default 131,072
 }
 
@@ -48,13 +51,17 @@ func (d *Driver) Teach(l Lesson) (*Learned, error) {
 	if err != nil {
 		return nil, err
 	}
-	learned, err := d.readBack(l.Knowledge, training, d.clock()-start)
+	save := d.Save
+	if l.Streamed && l.Spacing == 0 {
+		save = d.SaveStreamed
+	}
+	learned, err := readBack(save, l.Knowledge, training, d.clock()-start)
 	if err != nil || l.Spacing == 0 {
 		return learned, err
 	}
 	k := learned.Knowledge
 	k.MAXIF = l.Knowledge.MAXIF
-	for i := len(l.Knowledge.Records); i < len(k.Records); i++ {
+	for i := l.Knowledge.Len(); i < len(k.Records); i++ {
 		k.Records[i].AIF = k.MAXIF
 	}
 	start = d.clock()
@@ -69,21 +76,23 @@ func (d *Driver) Adopt(k *knowledgefile.Knowledge) (*Learned, error) {
 	if err := d.Restore(k); err != nil {
 		return nil, err
 	}
-	return d.readBack(k, Training{Neurons: len(k.Records), Stable: true}, d.clock()-start)
+	return readBack(d.Save, k, Training{Neurons: k.Len(), Stable: true}, d.clock()-start)
 }
 
-func (d *Driver) readBack(k *knowledgefile.Knowledge, training Training, clocks uint64) (_ *Learned, err error) {
+type saver func(loaded *knowledgefile.Knowledge) (*knowledgefile.Knowledge, error)
+
+func readBack(save saver, k *knowledgefile.Knowledge, training Training, clocks uint64) (_ *Learned, err error) {
 	learned := &Learned{Training: training, Clocks: clocks}
-	learned.Knowledge, err = d.Save(k)
+	learned.Knowledge, err = save(k)
 	if err != nil {
 		return nil, err
 	}
 	// Teaching another context does not change the one that the knowledge answers in by default.
 	learned.Knowledge.GCR = k.GCR
-	for i := range learned.Knowledge.Records {
-		countIf(&learned.Degenerated, learned.Knowledge.Records[i].Degenerated())
+	for _, r := range learned.Knowledge.All() {
+		countIf(&learned.Degenerated, r.Degenerated())
 	}
-	return learned, nil
+	return learned, learned.Knowledge.Err()
 }
 
 func (d *Driver) trainOn(l Lesson) (Training, error) {

@@ -119,7 +119,7 @@ func (o *classifyOptions) run(knowledgePath, dataPath string) error {
 }
 
 func (o *classifyOptions) prepare(knowledgePath, dataPath string) (*classifyRun, error) {
-	k, err := o.loadKnowledge(knowledgePath)
+	k, err := o.openKnowledge(knowledgePath)
 	if err != nil {
 		return nil, err
 	}

@@ -99,7 +99,7 @@ func (o *learnOptions) run(path string) (err error) {
 	o.protectData(path)
 	k := knowledgefile.New()
 	if o.load != "" {
-		k, err = o.loadKnowledge(o.load)
+		k, err = o.openKnowledge(o.load)
 		if err != nil {
 			return err
 		}
@@ -171,7 +171,7 @@ func (o *learnOptions) setFields(k *knowledgefile.Knowledge) error {
 	if minif < 1 || minif > maxif {
 		return fmt.Errorf("MINIF is %d and MAXIF is %d; --minif must be from 1 to --maxif", minif, maxif)
 	}
-	if len(k.Records) > 0 {
+	if k.Len() > 0 {
 		o.remarkChange("MINIF", k.MINIF, minif)
 		o.remarkChange("MAXIF", k.MAXIF, maxif)
 	}
@@ -180,7 +180,7 @@ func (o *learnOptions) setFields(k *knowledgefile.Knowledge) error {
 }
 
 func (o *learnOptions) readExamples(path string, k *knowledgefile.Knowledge, part registers.Part) (*dataset.Set, error) {
-	unnamed := len(k.Records) > 0 && len(k.Names) == 0
+	unnamed := k.Len() > 0 && len(k.Names) == 0
 	o.data.GCR, o.data.Part = o.context.gcr(k), part
 	rows, err := o.readRows(dataset.ReadExamples, path, k, o.data.Options)
 	if err == nil && unnamed && len(k.Names) > 0 {

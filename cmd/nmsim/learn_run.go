@@ -56,7 +56,7 @@ func (o *learnRun) learn() (*knowledgefile.Knowledge, *learnSummary, error) {
 		}
 	}
 	summary := o.newSummary(taught)
-	lesson := firmware.Lesson{Knowledge: o.k, Examples: taught, MaxPasses: o.passes, StoreAll: o.storeAll}
+	lesson := firmware.Lesson{Knowledge: o.k, Examples: taught, MaxPasses: o.passes, StoreAll: o.storeAll, Streamed: true}
 	if o.choosesMAXIF() {
 		lesson.Spacing, err = o.chooseMAXIF(taught)
 		if err != nil {
@@ -76,7 +76,7 @@ func (o *learnRun) learn() (*knowledgefile.Knowledge, *learnSummary, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	summary.add(learned, len(o.k.Records), timeOn(r, learned.Clocks))
+	summary.add(learned, o.k.Len(), timeOn(r, learned.Clocks))
 	if held != nil && learned.Neurons > 0 {
 		summary.Holdout, err = o.examine(driver, learned.Knowledge, held)
 	}
@@ -112,7 +112,7 @@ func (o *learnRun) chooseMAXIF(normal *dataset.Set) (spacing uint16, err error) 
 	if err != nil {
 		return 0, fmt.Errorf("%s: %w", o.path, err)
 	}
-	if len(o.k.Records) > 0 {
+	if o.k.Len() > 0 {
 		o.remarkChange("MAXIF", o.k.MAXIF, maxif)
 	}
 	o.k.MAXIF = maxif
