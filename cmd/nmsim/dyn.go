@@ -39,9 +39,7 @@ type dynLab struct {
 }
 
 func (l *dynLab) addFlags(c *cobra.Command, directory string) {
-	c.Flags().StringVarP(&l.directory, "output", "o", directory, "the `directory` for the pictures")
-	c.Flags().StringVar(&l.directory, "out", directory, "the `directory` of --output, by its older name")
-	_ = c.Flags().MarkHidden("out")
+	c.Flags().StringVarP(&l.directory, "out", "o", directory, "the `directory` for the pictures")
 	c.Flags().Uint64Var(&l.Seed, "seed", 1, "the `number` that seeds the random choices")
 	c.Flags().BoolVar(&l.json, "json", false, "print JSON Lines")
 }

@@ -42,4 +42,4 @@ nmsim learn testdata/data/digits-train.csv --curve $images/digits-curve.png -o "
 nmsim plot "$scratch/digits.nmk" --tiles --from 143 -o $images/digits-tiles.png
 
 # The co-processor's paper.
-nmsim dyn paper --output $images
+nmsim dyn paper -o $images
