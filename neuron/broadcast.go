@@ -53,7 +53,7 @@ func (c *Chain) Fire(last byte, knn bool) {
 	c.vector[c.index] = last
 	c.index++
 	c.lastLength = copy(c.lastVector[:], c.vector[:c.index])
-	c.sweep(job{judge: true, knn: knn})
+	c.sweep(&job{judge: true, knn: knn})
 	c.buffered = c.index
 	c.SetIndex(0)
 

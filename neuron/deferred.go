@@ -29,7 +29,7 @@ func (c *Chain) replaceDeferred() {
 		switch d := &c.deferred[i]; {
 		case registers.InContext(d.gcr, c.gcr):
 		case registers.InContext(c.gcr, d.gcr):
-			c.sweepPages(job{span: d.span(), neurons: d.neurons})
+			c.sweepPages(&job{span: d.span(), neurons: d.neurons})
 		default:
 			continue
 		}
@@ -42,7 +42,7 @@ func (c *Chain) settle() {
 	for i := range c.deferred {
 		d := &c.deferred[i]
 		isStanding := c.pruned && c.phase == standing && d.gcr == c.sentUnder
-		c.sweepPages(job{span: d.span(), neurons: d.neurons, judge: isStanding, knn: c.knn})
+		c.sweepPages(&job{span: d.span(), neurons: d.neurons, judge: isStanding, knn: c.knn})
 		if isStanding {
 			c.gatherVerdicts()
 			c.byDistance.filled = false

@@ -23,7 +23,7 @@ func contextOf(gcr uint8) kernel.Context {
 // flush lets the buffered components reach the neurons.
 func (c *Chain) flush() {
 	if c.buffered < c.index {
-		c.sweep(job{})
+		c.sweep(&job{})
 		c.start, c.flushed, c.summed = c.VectorStart(), c.Components(), c.Summed()
 		c.buffered = c.index
 	}
@@ -37,8 +37,9 @@ type job struct {
 }
 
 // sweep takes the buffered components into the committed neurons, and into the one that is ready to learn.
-func (c *Chain) sweep(j job) {
-	j.span, j.neurons = c.span(), c.committed
+func (c *Chain) sweep(j *job) {
+	j.span = c.span()
+	j.neurons = c.committed
 	if j.span.Lo != 0 {
 		c.stopPruning() // These distances carry on from the old ones.
 	}
@@ -56,13 +57,13 @@ func (c *Chain) sweep(j job) {
 	}
 }
 
-func (c *Chain) sweepPages(j job) {
+func (c *Chain) sweepPages(j *job) {
 	pages, read := pagesFor(j.neurons), j.span.Hi-j.span.Lo
 	if j.prune {
 		read = kernel.SketchBytes
 	}
 	if workers := workersFor(pages, read); workers > 1 {
-		shared := j
+		shared := *j
 		spread(pages, workers, func(i int) { c.sweepPage(i, &shared) })
 		return
 	}
@@ -72,7 +73,7 @@ func (c *Chain) sweepPages(j job) {
 		if c.backwards {
 			i = pages - 1 - i
 		}
-		c.sweepPage(i, &j)
+		c.sweepPage(i, j)
 	}
 }
 
