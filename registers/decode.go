@@ -35,7 +35,7 @@ func Decode(op Op, a Address, value uint16) string {
 	case a == CAT && value&Degenerated != 0:
 		return fmt.Sprintf("category %d, degenerated", value&CategoryMask)
 	case a == CAT && value != 0:
-		return fmt.Sprintf("category %d", value)
+		return "category " + strconv.Itoa(int(value))
 	case a == GCR:
 		return DescribeContext(uint8(value))
 	}

@@ -1,6 +1,9 @@
 package registers
 
-import "fmt"
+import (
+	"fmt"
+	"strconv"
+)
 
 // A Level is the severity of a finding.
 type Level uint8
@@ -35,7 +38,7 @@ type Place struct {
 func (p Place) String() string {
 	switch {
 	case p.Line > 0:
-		return fmt.Sprintf("%s:%d", p.File, p.Line)
+		return p.File + ":" + strconv.Itoa(p.Line)
 	case p.Frame > 0:
 		return fmt.Sprintf("frame %d", p.Frame)
 	case p.Tick > 0:

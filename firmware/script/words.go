@@ -138,7 +138,7 @@ func shorten(text []byte, limit int) string {
 	if len(text) <= limit {
 		return string(text)
 	}
-	return string(bytes.ToValidUTF8(text[:limit], nil)) + "..."
+	return strings.ToValidUTF8(string(text[:limit])+"...", "")
 }
 
 // plainBytes parses numbers such as 7, 255 or 0x1F, and stops before anything else. They are most of a large script.

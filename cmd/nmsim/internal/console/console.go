@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -45,10 +46,11 @@ func IsTerminal(stream any) bool {
 // Printf prints, and on a terminal shows it at once.
 func (p *Printer) Printf(format string, args ...any) {
 	fmt.Fprintf(p, format, args...)
-	p.showNow()
+	p.ShowNow()
 }
 
-func (p *Printer) showNow() {
+// ShowNow flushes a printer that writes to a terminal.
+func (p *Printer) ShowNow() {
 	if p.terminal {
 		_ = p.Flush()
 	}
@@ -68,7 +70,7 @@ func (p *Printer) JSON(value any) {
 
 // SafeJSON escapes the control characters that JSON allows unescaped, because a terminal may obey them.
 func SafeJSON(text []byte) []byte {
-	at := bytes.IndexFunc(text, func(r rune) bool { return r >= 0x7F && controlsTerminal(r) })
+	at := slices.IndexFunc(text, func(b byte) bool { return b >= 0x7F })
 	if at < 0 {
 		return text
 	}
@@ -84,7 +86,7 @@ func SafeJSON(text []byte) []byte {
 }
 
 func controlsTerminal(r rune) bool {
-	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+	return unicode.IsControl(r) || r >= utf8.RuneSelf && unicode.Is(unicode.Bidi_Control, r)
 }
 
 // A Style is a colour or weight of text on a terminal.

@@ -58,7 +58,7 @@ func (t *Table) pad(spaces int) {
 func (t *Table) EndRow() {
 	t.line = append(bytes.TrimRight(t.line, " "), '\n')
 	_, _ = t.out.Write(t.line) // The printer keeps its error.
-	t.out.showNow()
+	t.out.ShowNow()
 	t.line, t.cells = t.line[:0], 0
 }
 

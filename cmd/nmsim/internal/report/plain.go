@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/nmsim/nmsim/bus"
 	"github.com/nmsim/nmsim/cmd/nmsim/internal/console"
@@ -29,7 +30,7 @@ func left(line []byte, width int, text string) []byte {
 	return append(append(line, text...), spaces[:max(0, width-len(text))]...)
 }
 
-// Command lays its line out by hand, as a trace runs to millions of them.
+// Command and Read lay their lines out by hand, as a run can have millions of them.
 func (f *plain) Command(at registers.Place, e *registers.Event) {
 	heading, where := "line", strconv.Itoa(at.Line)
 	switch {
@@ -64,11 +65,7 @@ func (f *plain) Command(at registers.Place, e *registers.Event) {
 		}
 		line := right(right(f.p.AvailableBuffer(), 8, where), 11, strconv.FormatUint(clock, 10))
 		line = right(left(append(line, "  "...), 16, command), 9, shown)
-		line = append(right(line, 8, strconv.FormatUint(clocks, 10)), lines...)
-		if meaning != "" {
-			line = append(append(line, "  "...), f.p.Paint(console.Faint, meaning)...)
-		}
-		_, _ = f.p.Write(append(line, '\n'))
+		f.endLine(append(right(line, 8, strconv.FormatUint(clocks, 10)), lines...), meaning)
 	})
 }
 
@@ -76,11 +73,21 @@ func (f *plain) Read(at registers.Place, a registers.Address, value uint16) {
 	if f.tracing {
 		return
 	}
-	line := fmt.Sprintf("%-*s %-10s %6s", len(at.File)+5, console.Safe(at.String())+":", bus.Name(a, registers.Read), bus.Format(a, value))
-	if meaning := bus.Decode(registers.Read, a, value); meaning != "" {
-		line += "  " + f.p.Paint(console.Faint, meaning)
+	where := console.Safe(at.String())
+	line := append(append(f.p.AvailableBuffer(), where...), ':')
+	for range len(at.File) + len(":123") - utf8.RuneCountInString(where) {
+		line = append(line, ' ')
 	}
-	f.p.Printf("%s\n", line)
+	line = left(append(line, ' '), 10, bus.Name(a, registers.Read))
+	f.endLine(right(append(line, ' '), 6, bus.Format(a, value)), bus.Decode(registers.Read, a, value))
+	f.p.ShowNow()
+}
+
+func (f *plain) endLine(line []byte, meaning string) {
+	if meaning != "" {
+		line = append(append(line, "  "...), f.p.Paint(console.Faint, meaning)...)
+	}
+	_, _ = f.p.Write(append(line, '\n'))
 }
 
 // Diagnose prints a message as a compiler does, with the line that it is about.
