@@ -50,8 +50,8 @@ func (o *learnRun) learn() (*knowledgefile.Knowledge, *learnSummary, error) {
 		o.remarkOnHoldout(held)
 	}
 	// The knowledge has one MAXIF, and each context of normal examples was given its own.
-	for _, neuron := range o.k.InContext(o.rows.Context.NCR) {
-		if o.rows.Context.Recipe.Novelty && o.maxif == 0 {
+	if o.rows.Context.Recipe.Novelty && o.maxif == 0 {
+		for _, neuron := range o.k.InContext(o.rows.Context.NCR) {
 			o.k.MAXIF = neuron.AIF
 		}
 	}
